@@ -1,0 +1,1 @@
+"""The components that find HPO terms, and what they write on a doc."""

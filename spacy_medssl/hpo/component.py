@@ -1,0 +1,28 @@
+"""What the HPO components share: an ontology that is saved with them."""
+
+from ..ontology import Ontology, bundled_ontology
+from ..storage import Files, Stored
+
+_ONTOLOGY_FILE = "hpo.json.gz"
+
+
+class UsesOntology(Stored):
+    """Holds the bundled ontology, or another that travels with the component."""
+
+    _ontology: Ontology | None = None
+
+    @property
+    def ontology(self) -> Ontology:
+        return bundled_ontology() if self._ontology is None else self._ontology
+
+    def use_ontology(self, ontology: Ontology) -> None:
+        """Switch to another release or set of synonyms, with no retraining."""
+        self._ontology = None if ontology == bundled_ontology() else ontology
+
+    def to_files(self) -> Files:
+        own = self._ontology
+        return {} if own is None else {_ONTOLOGY_FILE: own.to_bytes()}
+
+    def from_files(self, files: Files) -> None:
+        saved = files.get(_ONTOLOGY_FILE)
+        self._ontology = None if saved is None else Ontology.from_bytes(saved)

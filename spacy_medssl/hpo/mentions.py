@@ -1,0 +1,101 @@
+"""How mentions are kept on a doc, and the extensions that read them.
+
+The details live in the span group's `attrs` as plain values, keyed by offsets
+and ID. Span extensions would be shared between two terms on the same words.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from spacy.tokens import Doc, Span, SpanGroup
+
+from ..errors import MedsslError
+from ..ontology import Ontology
+from .overlaps import settle
+
+SPANS_KEY = "hpo"
+
+
+class Mention(NamedTuple):
+    """A term found in tokens `start` to `end`. It is what `span._.hpo` gives."""
+
+    start: int
+    end: int
+    hpo_id: str
+    score: float
+    source: str
+    """`dictionary`, `frequent`, `embedding` or `measurement`."""
+    negated: bool = False
+    family: bool = False
+    uncertain: bool = False
+    cue: str | None = None
+    """The words that set the flags."""
+    gaps: tuple[int, ...] = ()
+    """Tokens, counted from `start`, that belong to another conjunct or finding."""
+    loose: bool = False
+    """A dictionary hit on other wording than the ontology's, open to a veto."""
+
+    @property
+    def affirmed(self) -> bool:
+        return not (self.negated or self.family or self.uncertain)
+
+
+def read_mentions(doc: Doc) -> list[Mention]:
+    """The doc's mentions, in the order of the text."""
+    mentions = [_mention_of(span) for span in doc.spans.get(SPANS_KEY, ())]
+    if None in mentions:
+        raise MedsslError(
+            f'A span in doc.spans["{SPANS_KEY}"] has lost its flags. Doc.from_docs '
+            "and Doc.to_json drop them and DocBin keeps them; add spans of your "
+            "own with spacy_medssl.hpo.mentions.add_mentions"
+        )
+    return [mention for mention in mentions if mention]
+
+
+def write_mentions(doc: Doc, mentions: Iterable[Mention], ontology: Ontology) -> None:
+    """Replace the doc's mentions, without looking at overlaps."""
+    spans, details = [], {}
+    for mention in sorted(mentions, key=lambda m: (m.start, -m.end, m.hpo_id)):
+        start, end, hpo_id = mention[:3]
+        span = Span(doc, start, end, label=ontology[hpo_id].name, kb_id=hpo_id)
+        spans.append(span)
+        details[_key(span, hpo_id)] = list(mention[3:])
+    attrs = {"release": ontology.release, "mentions": details}
+    doc.spans[SPANS_KEY] = SpanGroup(doc, name=SPANS_KEY, spans=spans, attrs=attrs)
+
+
+def add_mentions(
+    doc: Doc, found: Iterable[Mention], ontology: Ontology, *, nested: bool = False
+) -> None:
+    """Add a component's mentions, settling their overlaps with all the others."""
+    mentions = settle(read_mentions(doc), found, ontology, nested=nested)
+    write_mentions(doc, mentions, ontology)
+
+
+def affirmed_ids(doc: Doc) -> list[str]:
+    """The patient's own affirmed terms, sorted."""
+    return sorted({m.hpo_id for m in read_mentions(doc) if m.affirmed})
+
+
+def hpo_release(doc: Doc) -> str | None:
+    """The HPO release that the doc was annotated with."""
+    return doc.spans[SPANS_KEY].attrs.get("release") if SPANS_KEY in doc.spans else None
+
+
+def _key(span: Span, hpo_id: str) -> str:
+    return f"{span.start_char}:{span.end_char}:{hpo_id}"
+
+
+def _mention_of(span: Span) -> Mention | None:
+    group, hpo_id = span.doc.spans.get(SPANS_KEY), span.kb_id_
+    details = None if group is None else group.attrs.get("mentions")
+    values = details and details.get(_key(span, hpo_id))
+    if not values:
+        return None
+    *plain, gaps, loose = values
+    return Mention._make((span.start, span.end, hpo_id, *plain, tuple(gaps), loose))
+
+
+Span.set_extension("hpo", getter=_mention_of, force=True)
+Doc.set_extension("hpo_ids", getter=affirmed_ids, force=True)
+Doc.set_extension("hpo_release", getter=hpo_release, force=True)

@@ -1,0 +1,77 @@
+"""Decide which of several overlapping mentions stay."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from ..ontology import Ontology
+
+if TYPE_CHECKING:
+    from .mentions import Mention
+
+MODEL_SOURCES = frozenset({"frequent", "embedding"})
+
+
+def settle(
+    existing: Iterable["Mention"],
+    found: Iterable["Mention"],
+    ontology: Ontology,
+    *,
+    nested: bool,
+) -> list["Mention"]:
+    """Take the found mentions best first, each against those kept so far."""
+    kept = dict.fromkeys(existing)
+    on_token: dict[int, list[Mention]] = defaultdict(list)
+    for mention in kept:
+        for token in _tokens(mention):
+            on_token[token].append(mention)
+    for mention in sorted(found, key=_precedence):
+        tokens = _tokens(mention)
+        rivals = {m for token in tokens for m in on_token[token] if m in kept}
+        winners = {r: _winner(r, mention, ontology, nested) for r in rivals}
+        if any(winner is rival for rival, winner in winners.items()):
+            continue
+        for rival, winner in winners.items():
+            if winner is mention:
+                del kept[rival]
+        kept[mention] = None
+        for token in tokens:
+            on_token[token].append(mention)
+    return list(kept)
+
+
+def _tokens(mention: "Mention") -> set[int]:
+    tokens = set(range(mention.start, mention.end))
+    return tokens.difference(mention.start + gap for gap in mention.gaps)
+
+
+def _precedence(mention: "Mention") -> tuple[float, int, int, str]:
+    length = mention.end - mention.start
+    return -mention.score, -length, mention.start, mention.hpo_id
+
+
+def _winner(
+    first: "Mention", second: "Mention", ontology: Ontology, nested: bool
+) -> "Mention | None":
+    """The one that stays of two mentions that share a token, or None for both."""
+    first_learnt, second_learnt = (m.source in MODEL_SOURCES for m in (first, second))
+    if first_learnt and second_learnt:
+        return first
+    if first_learnt or second_learnt:
+        learnt, listed = (first, second) if first_learnt else (second, first)
+        refines = listed.hpo_id in ontology.ancestors(learnt.hpo_id)
+        if refines and _tokens(listed) < _tokens(learnt):
+            return None if nested else learnt
+        return listed
+    if first.hpo_id == second.hpo_id:
+        return first
+    if nested:
+        return None
+    for outer, inner in (first, second), (second, first):
+        is_inside = _tokens(inner) <= _tokens(outer)
+        if is_inside and outer.hpo_id in ontology.ancestors(inner.hpo_id):
+            return inner
+    for outer, inner in (first, second), (second, first):
+        if _tokens(inner) < _tokens(outer):
+            return outer
+    return None

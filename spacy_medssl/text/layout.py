@@ -1,0 +1,41 @@
+"""What every component needs to know of a doc, worked out once."""
+
+from bisect import bisect_left, bisect_right
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from spacy.attrs import IDX
+from spacy.tokens import Doc
+
+from .sentences import sentence_offsets
+
+
+class Layout(NamedTuple):
+    text: str
+    offsets: list[int]
+    """The character offset of each token."""
+    bounds: list[int]
+    """The first token of each sentence, and then the number of tokens."""
+
+    def tokens(self, start_char: int, end_char: int) -> tuple[int, int]:
+        """The range of tokens that covers a range of characters."""
+        start = bisect_right(self.offsets, start_char) - 1
+        return start, bisect_left(self.offsets, end_char)
+
+
+_layouts: WeakKeyDictionary[Doc, Layout] = WeakKeyDictionary()
+
+
+def layout(doc: Doc, text: str | None = None) -> Layout:
+    """The doc's layout. Pass `text` if it is at hand, since `doc.text` is slow.
+
+    The sentences are always our own. Stock splitters ignore line breaks, and
+    would let a negation run on from one line of a note into the next.
+    """
+    known = _layouts.get(doc)
+    if known is None or len(known.offsets) != len(doc):
+        text = doc.text if text is None else text
+        offsets = doc.to_array(IDX).tolist()
+        starts = {bisect_left(offsets, offset) for offset in sentence_offsets(text)}
+        known = _layouts[doc] = Layout(text, offsets, sorted({*starts, len(doc)}))
+    return known

@@ -1,0 +1,67 @@
+"""One patient's observed and excluded terms, fit for LIRICAL and Exomiser."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from spacy.tokens import Doc
+
+from ..errors import MedsslError
+from ..ontology import Ontology
+from .mentions import SPANS_KEY, Mention, read_mentions
+
+_ANCESTORS = "ancestors"
+
+
+class Summary(NamedTuple):
+    """Sorted HPO IDs, without duplicates or ancestor conflicts."""
+
+    observed: tuple[str, ...]
+    excluded: tuple[str, ...]
+
+
+def patient_summary(mentions: Iterable[Mention], ontology: Ontology) -> Summary:
+    """The most specific affirmed terms and the most general denied ones.
+
+    An affirmation outweighs a denial of the same term or of an ancestor, since
+    notes deny a finding for a time ("no fever today") and affirm it for good.
+    Uncertain findings and those of relatives are on neither side.
+    """
+    return _summarise(mentions, ontology.ancestors)
+
+
+def keep_hierarchy(doc: Doc, ontology: Ontology) -> None:
+    """Save how the doc's terms are related, which `doc._.hpo_summary` reads.
+
+    A doc outlives its pipeline, and a saved summary would go stale as soon as
+    a span was removed.
+    """
+    group = doc.spans[SPANS_KEY]
+    hpo_ids = {span.kb_id_ for span in group}
+    group.attrs[_ANCESTORS] = {
+        hpo_id: sorted(hpo_ids & ontology.ancestors(hpo_id))
+        for hpo_id in sorted(hpo_ids)
+    }
+
+
+def _summarise(
+    mentions: Iterable[Mention], ancestors: Callable[[str], Iterable[str]]
+) -> Summary:
+    own = [m for m in mentions if not (m.family or m.uncertain)]
+    affirmed = {m.hpo_id for m in own if not m.negated}
+    implied = set().union(*map(ancestors, affirmed))
+    denied = {m.hpo_id for m in own} - affirmed - implied
+    excluded = (hpo_id for hpo_id in denied if denied.isdisjoint(ancestors(hpo_id)))
+    return Summary(tuple(sorted(affirmed - implied)), tuple(sorted(excluded)))
+
+
+def _summary_of(doc: Doc) -> Summary:
+    mentions = read_mentions(doc)
+    ancestors = doc.spans[SPANS_KEY].attrs.get(_ANCESTORS, {}) if mentions else {}
+    if any(mention.hpo_id not in ancestors for mention in mentions):
+        raise MedsslError(
+            "doc._.hpo_summary needs hpo_context to run after the last mention is added"
+        )
+    return _summarise(mentions, ancestors.__getitem__)
+
+
+Doc.set_extension("hpo_summary", getter=_summary_of, force=True)

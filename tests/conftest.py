@@ -1,4 +1,5 @@
 import os
+import string
 from pathlib import Path
 
 import pytest
@@ -39,3 +40,31 @@ def nlp():
 @pytest.fixture(scope="session")
 def fast_nlp():
     return spacy_medssl.load(fast=True)
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """The folder of a small random BERT, whose vocabulary can spell any word."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    words = "the and of no with has is fever short long ear eye pain took me my".split()
+    letters = [*string.ascii_lowercase, *string.digits]
+    pieces = [
+        *["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"],
+        *[*words, *letters, *string.punctuation],
+        *[f"##{letter}" for letter in letters],
+    ]
+    config = BertConfig(
+        vocab_size=len(pieces),
+        hidden_size=32,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=64,
+    )
+    folder = tmp_path_factory.mktemp("tiny_encoder")
+    torch.manual_seed(0)
+    BertModel(config).save_pretrained(folder)
+    vocabulary = {piece: index for index, piece in enumerate(pieces)}
+    BertTokenizer(vocab=vocabulary).save_pretrained(folder)
+    return folder

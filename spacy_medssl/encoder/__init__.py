@@ -1,0 +1,14 @@
+"""A transformer as a tok2vec layer, on torch or on ONNX Runtime."""
+
+from .export import export_pipeline
+from .layer import build_encoder
+from .optimizer import make_optimizer
+from .saving import model_from_files, model_to_files
+
+__all__ = [
+    "build_encoder",
+    "export_pipeline",
+    "make_optimizer",
+    "model_from_files",
+    "model_to_files",
+]

@@ -1,0 +1,55 @@
+"""What the encoder layer asks of a back end."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+from thinc.api import Shim
+
+from ..errors import MedsslError
+from .pieces import WordPieces
+from .weights import Weights
+from .windows import Batch
+
+
+class Backend(Shim):
+    """Maps piece IDs to vectors. It is saved as a `Weights` file."""
+
+    pads: bool
+    """Whether one batch may hold windows of several lengths."""
+    batch_pieces: int
+
+    def __init__(self) -> None:
+        super().__init__(None)
+        self._pieces: WordPieces | None = None
+        self.config: dict[str, Any] = {}
+
+    @property
+    def pieces(self) -> WordPieces:
+        if self._pieces is None:
+            raise MedsslError("The encoder has no weights: call nlp.initialize()")
+        return self._pieces
+
+    @property
+    def width(self) -> int:
+        return self.config.get("hidden_size") or self.config["dim"]
+
+    def load(self, weights: Weights) -> None:
+        self._pieces = WordPieces(weights.tokenizer)
+        self.config = weights.config
+
+    def weights(self) -> Weights:
+        raise NotImplementedError
+
+    def encode(
+        self, batches: Sequence[Batch], is_train: bool
+    ) -> tuple[Any, Callable[[Any], None]]:
+        """The vectors at the batches' `sources`, in a row, and their backprop."""
+        raise NotImplementedError
+
+    def to_bytes(self) -> bytes:
+        return b"" if self._pieces is None else self.weights().to_bytes()
+
+    def from_bytes(self, data: bytes) -> Self:
+        if data:
+            self.load(Weights.from_bytes(data))
+        return self

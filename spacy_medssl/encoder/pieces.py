@@ -1,0 +1,68 @@
+"""Split spaCy's tokens into word pieces."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy
+from spacy.attrs import IS_SPACE, ORTH, SPACY
+from spacy.tokens import Doc
+
+_MAX_PIECES_A_TOKEN = 24
+_MAX_CHARACTERS_A_TOKEN = 200
+_MAX_REMEMBERED = 100_000
+
+
+class WordPieces:
+    """Each token is split on its own, so alignment is free and splits are reused."""
+
+    def __init__(self, saved: dict[str, Any]) -> None:
+        self.saved = saved
+        self.first: int = saved["first"]
+        self.last: int = saved["last"]
+        self.pad: int = saved["pad"]
+        self.mask: int = saved["mask"]
+        self._known: dict[int, list[int]] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WordPieces, (self.saved,)
+
+    def split(self, docs: Sequence[Doc]) -> tuple[numpy.ndarray, numpy.ndarray]:
+        """The piece IDs of all docs in a row, and how many each token has."""
+        columns = [doc.to_array([ORTH, SPACY, IS_SPACE]) for doc in docs]
+        orths, spaces, blanks = numpy.concatenate(columns).T
+        # Byte-pair vocabularies tell a word after a space from one that is not.
+        glued = numpy.roll((spaces | blanks) == 0, 1)
+        starts = numpy.cumsum([0, *map(len, docs)])
+        glued[starts[starts < len(glued)]] = False
+        keys = (orths + glued).tolist()
+
+        known = self._known
+        if len(known) > _MAX_REMEMBERED:
+            known = self._known = {}
+        positions = dict(zip(keys, range(len(keys)), strict=True))
+        for key in positions.keys() - known.keys():
+            position = positions[key]
+            doc = docs[starts.searchsorted(position, side="right") - 1]
+            word = doc.vocab.strings[int(orths[position])]
+            known[key] = self._split_word(word if glued[position] else " " + word)
+        pieces = list(map(known.__getitem__, keys))
+        counts = numpy.fromiter(map(len, pieces), dtype="int32", count=len(pieces))
+        return numpy.fromiter(chain.from_iterable(pieces), dtype="int64"), counts
+
+    def _split_word(self, word: str) -> list[int]:
+        if word.isspace():
+            return []
+        word = word[:_MAX_CHARACTERS_A_TOKEN]
+        ids = self._tokenizer.encode(word, add_special_tokens=False).ids
+        return ids[:_MAX_PIECES_A_TOKEN]
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_str(self.saved["json"])
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        return tokenizer

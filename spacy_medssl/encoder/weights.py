@@ -1,0 +1,69 @@
+"""An encoder as one safetensors file, which both back ends read."""
+
+import json
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy
+import safetensors.numpy
+
+SCALE = ".scale"
+
+# Without VNNI, x86 adds two products of bytes in 16 bits. Weights within ±64
+# cannot overflow that, so every processor gives the same result.
+_LINEAR_LIMIT = 64
+_EMBEDDING_LIMIT = 127
+
+
+@dataclass(frozen=True)
+class Weights:
+    config: dict[str, Any]
+    """The Hugging Face configuration."""
+    tokenizer: dict[str, Any]
+    """`json` for the tokenizers library, and the IDs of the special pieces."""
+    tensors: dict[str, numpy.ndarray]
+    """By Hugging Face name. An int8 matrix has a scale a row, in NAME.scale."""
+    graph: bytes = b""
+    """Once exported, an ONNX graph that takes its weights from `tensors`."""
+
+    def to_bytes(self) -> bytes:
+        extras = {
+            "medssl.config": json.dumps(self.config).encode(),
+            "medssl.tokenizer": json.dumps(self.tokenizer).encode(),
+            "medssl.graph": self.graph,
+        }
+        arrays = {k: numpy.frombuffer(v, dtype="uint8") for k, v in extras.items()}
+        return safetensors.numpy.save(self.tensors | arrays)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Weights":
+        tensors = safetensors.numpy.load(data)
+        config = json.loads(tensors.pop("medssl.config").tobytes())
+        tokenizer = json.loads(tensors.pop("medssl.tokenizer").tobytes())
+        graph = tensors.pop("medssl.graph").tobytes()
+        return cls(config, tokenizer, tensors, graph)
+
+    def quantised(self) -> "Weights":
+        tensors = dict(self.tensors)
+        for name, tensor in self.tensors.items():
+            if tensor.ndim == 2 and tensor.dtype != numpy.int8:
+                limit = _EMBEDDING_LIMIT if "embeddings" in name else _LINEAR_LIMIT
+                tensors[name], tensors[name + SCALE] = quantise_rows(tensor, limit)
+        return replace(self, tensors=tensors)
+
+    def as_floats(self) -> dict[str, numpy.ndarray]:
+        return {
+            name: tensor * self.tensors[name + SCALE][:, None]
+            if tensor.dtype == numpy.int8
+            else tensor.astype("float32")
+            for name, tensor in self.tensors.items()
+            if not name.endswith(SCALE)
+        }
+
+
+def quantise_rows(
+    matrix: numpy.ndarray, limit: int = 127
+) -> tuple[numpy.ndarray, numpy.ndarray]:
+    """Round to int8, and give the scale that restores each row."""
+    scale = (abs(matrix).max(axis=1).clip(min=1e-12) / limit).astype("float32")
+    return (matrix / scale[:, None]).round().astype("int8"), scale

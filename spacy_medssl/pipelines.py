@@ -1,0 +1,58 @@
+"""Open a saved pipeline, with one clear line if it is missing or damaged."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.language import Language
+from thinc.api import Config
+
+from .encoder.export import encoder_settings
+from .errors import MedsslError
+from .gpu import use_gpu
+
+
+def locate_pipeline(model: str | Path) -> Path:
+    """The folder of a saved pipeline, or of an installed pipeline wheel."""
+    if Path(model, "config.cfg").is_file():
+        return Path(model)
+    if str(model).isidentifier() and spacy.util.is_package(str(model)):
+        package = spacy.util.get_package_path(str(model))
+        for config in package.glob("*/config.cfg"):
+            return config.parent
+    raise MedsslError(f"{model}: no spaCy pipeline here; config.cfg is missing")
+
+
+def open_pipeline(
+    model: str | Path,
+    *,
+    gpu: bool = False,
+    exclude: Iterable[str] = (),
+    options: Mapping[str, Any] | None = None,
+) -> Language:
+    """Load a pipeline without the components whose factories are in `exclude`.
+
+    Each of `options` is set on every component that has it.
+    """
+    folder = locate_pipeline(model)
+    use_gpu(0 if gpu else -1)
+    try:
+        components = Config().from_disk(folder / "config.cfg")["components"]
+        overrides = {
+            f"components.{name}.{option}": value
+            for option, value in (options or {}).items()
+            for name, settings in components.items()
+            if option in settings
+        }
+        if gpu:
+            for path, _ in encoder_settings(components, "components"):
+                overrides[f"{path}.backend"] = "torch"
+        unwanted = [n for n, c in components.items() if c.get("factory") in exclude]
+        return spacy.load(folder, exclude=unwanted, config=overrides)
+    except MedsslError:
+        raise
+    except Exception as error:
+        # Damage to spaCy's own files surfaces as any parser's error.
+        reason = " ".join(str(error).split())[:160]
+        raise MedsslError(f"{folder}: the pipeline cannot be read: {reason}") from error

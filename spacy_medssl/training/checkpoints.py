@@ -1,0 +1,32 @@
+"""Keep a run's latest state, so that it can go on after being killed."""
+
+from pathlib import Path
+from typing import Any, cast
+
+import srsly
+
+from ..cache import content_hash
+from ..outputs import whole_file
+
+
+class Checkpoint:
+    """One file, which counts only for the same settings and input files."""
+
+    def __init__(self, path: Path, settings: str, inputs: list[Path]) -> None:
+        self.path = path
+        files = sorted(f for i in inputs for f in (i, *i.rglob("*")) if f.is_file())
+        self._key = content_hash(settings, *(file.read_bytes() for file in files))
+
+    def read(self) -> dict[str, Any] | None:
+        if not self.path.exists():
+            return None
+        saved = cast(dict[str, Any], srsly.read_msgpack(self.path))
+        return saved["state"] if saved["key"] == self._key else None
+
+    def write(self, state: dict[str, Any]) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with whole_file(self.path) as file:
+            file.write(srsly.msgpack_dumps({"key": self._key, "state": state}))
+
+    def remove(self) -> None:
+        self.path.unlink(missing_ok=True)

@@ -1,0 +1,15 @@
+"""Dictionary matching across inflection, word order and abbreviation."""
+
+from spacy.language import Language
+
+from .component import HpoMatcher
+from .families import WordFamilies, word_families
+
+__all__ = ["HpoMatcher", "WordFamilies", "make_hpo_matcher", "word_families"]
+
+
+@Language.factory(
+    "hpo_matcher", default_config={"nested": False}, assigns=["doc.spans"]
+)
+def make_hpo_matcher(nlp: Language, name: str, nested: bool) -> HpoMatcher:
+    return HpoMatcher(name, nested=nested)

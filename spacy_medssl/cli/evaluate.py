@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..formats import ReadOptions
+from . import options as opt
+
 if TYPE_CHECKING:
     from ..hpo.scorer import Scores
 
@@ -20,13 +23,8 @@ def evaluate(
     gold: Annotated[
         Path, typer.Argument(help="JSON Lines with text, and hpo_ids or spans.")
     ],
-    model: Annotated[
-        Path | None,
-        typer.Option(help="A pipeline folder, in place of the bundled one."),
-    ] = None,
-    fast: Annotated[
-        bool, typer.Option("--fast", help="Leave out the neural encoder.")
-    ] = False,
+    model: opt.Model = None,
+    fast: opt.Fast = False,
     nested: Annotated[
         bool,
         typer.Option(
@@ -35,13 +33,11 @@ def evaluate(
             "their flags, as the GSC corpora do.",
         ),
     ] = False,
-    ontology: Annotated[
-        Path | None, typer.Option(help="Another HPO release, as hp.obo.")
-    ] = None,
-    synonyms: Annotated[
-        Path | None, typer.Option(help="A table of your own synonyms.")
-    ] = None,
-    gpu: Annotated[bool, typer.Option("--gpu", help="Encode on the GPU.")] = False,
+    ontology: opt.Ontology = None,
+    synonyms: opt.Synonyms = None,
+    gpu: opt.Gpu = False,
+    text_column: opt.TextColumn = None,
+    encoding: opt.Encoding = "utf-8",
     format: Annotated[
         ScoreFormat, typer.Option(help="How to print the scores.")
     ] = ScoreFormat.table,
@@ -52,7 +48,7 @@ def evaluate(
     from ..hpo.scorer import score_pipeline
     from ..loading import load
 
-    documents = read_gold(gold)
+    documents = read_gold(gold, ReadOptions(text_column=text_column, encoding=encoding))
     nlp = load(
         model, fast=fast, nested=nested, ontology=ontology, synonyms=synonyms, gpu=gpu
     )

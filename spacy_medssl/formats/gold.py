@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,40 +14,33 @@ from spacy.training import Example
 from ..errors import MedsslError
 from ..hpo.reference import Gold, GoldSpan, write_reference
 from ..ontology import Ontology, bundled_ontology
-from ..text import MAX_LENGTH
+from ..outputs import whole_file
+from .reading import read_records, require_good
+from .records import ReadOptions, Record, fold
 
 _HPO_ID = re.compile(r"\s*HP[:_]([0-9]{7})\s*", re.IGNORECASE)
 _FLAGS = ("negated", "family", "uncertain")
 
 
-def read_gold(path: str | Path) -> list[Gold]:
-    """Read and check a whole gold file. A document without an ID gets its line's."""
-    try:
-        lines = Path(path).read_bytes().splitlines()
-    except OSError as error:
-        raise MedsslError(f"{path}: {error.strerror}") from None
+def read_gold(path: str | Path, options: ReadOptions | None = None) -> list[Gold]:
+    """Read and check a whole gold file."""
+    options = replace(options or ReadOptions(), input_format="jsonl")
     documents = []
-    for number, line in enumerate(lines, 1):
+    for record in require_good(read_records([path], options)):
         try:
-            if text := line.decode("utf-8-sig").strip():
-                documents.append(_parse(json.loads(text), str(number)))
-        except UnicodeDecodeError:
-            problem = "not UTF-8 text; save the file as UTF-8"
-        except json.JSONDecodeError:
-            problem = "not JSON; gold files have one JSON object a line"
+            documents.append(_parse(record))
         except MedsslError as error:
-            problem = str(error)
-        else:
-            continue
-        raise MedsslError(f"{path}, line {number}: {problem}")
+            raise MedsslError(f"{record.place}: {error}") from None
     if not documents:
         raise MedsslError(f"{path}: no documents")
     return documents
 
 
 def write_gold(path: str | Path, documents: Iterable[Gold]) -> None:
-    lines = (json.dumps(_record(gold)) + "\n" for gold in documents)
-    Path(path).write_text("".join(lines), encoding="utf-8")
+    with whole_file(path) as stream:
+        stream.writelines(
+            json.dumps(_json(gold)).encode() + b"\n" for gold in documents
+        )
 
 
 def gold_examples(
@@ -67,20 +61,15 @@ def gold_docbin(
     return DocBin(attrs=["ORTH"], docs=references)
 
 
-def _parse(record: Any, default_id: str) -> Gold:
-    if not isinstance(record, dict):
-        raise MedsslError("not a JSON object; gold files have one a line")
-    text, hpo_ids, spans = (record.get(key) for key in ("text", "hpo_ids", "spans"))
-    if not isinstance(text, str):
-        raise MedsslError('"text" is missing or is not a string')
-    if len(text) > MAX_LENGTH:
-        raise MedsslError(f'"text" is longer than {MAX_LENGTH:,} characters')
+def _parse(record: Record) -> Gold:
+    id_, text = record.id, record.text
+    fields = {fold(name): value for name, value in record.fields.items()}
+    hpo_ids, spans = fields.get(fold("hpo_ids")), fields.get("spans")
     if hpo_ids is None and spans is None:
         raise MedsslError('no labels; give "hpo_ids", "spans" or both, even if empty')
     for key, value in ("hpo_ids", hpo_ids), ("spans", spans):
         if not isinstance(value, list | None):
             raise MedsslError(f'"{key}" is not a list')
-    id_ = default_id if record.get("id") is None else str(record["id"])
     parsed = [
         _span(span, len(text), f"span {n}") for n, span in enumerate(spans or (), 1)
     ]
@@ -128,7 +117,7 @@ def _hpo_id(value: Any, name: str) -> str:
     return f"HP:{match[1]}"
 
 
-def _record(gold: Gold) -> dict[str, Any]:
+def _json(gold: Gold) -> dict[str, Any]:
     record: dict[str, Any] = {"id": gold.id, "text": gold.text, "hpo_ids": gold.hpo_ids}
     if gold.spans is not None:
         record["spans"] = [

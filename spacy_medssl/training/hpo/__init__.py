@@ -1,0 +1,1 @@
+"""What the HPO annotator is trained on and measured against."""

@@ -36,7 +36,13 @@ class Corpus(NamedTuple):
 
 
 def _gold(id_: str, text: str, spans: list[GoldSpan]) -> Gold:
-    return Gold.from_spans(id_, text, sorted(spans))
+    return Gold.from_spans(id_, text, sorted(set(spans)))
+
+
+def _locate(text: str, quoted: str, start: int, end: int) -> tuple[int, int]:
+    """Move offsets that miss the words quoted beside them to the nearest copy."""
+    copies = (match.span() for match in re.finditer(re.escape(quoted), text))
+    return min(copies, key=lambda copy: abs(copy[0] - start), default=(start, end))
 
 
 def _gsc_plus(split: str, assets: Path) -> Iterator[Gold]:
@@ -54,24 +60,25 @@ def _gsc_2024(split: str, assets: Path) -> Iterator[Gold]:
     with tarfile.open(assets / "hpo/gsc_2024.tar.gz") as archive:
         files = {m.name: f.read() for m in archive if (f := archive.extractfile(m))}
     for pubmed_id in (gold.id for gold in _gsc_plus(split, assets)):
-        spans = []
+        text, spans = files[f"GSC_2024/Text/{pubmed_id}"].decode(), []
         for line in files[f"GSC_2024/Annotations/{pubmed_id}"].decode().splitlines():
-            offsets, hpo_id, _ = line.split("\t")
+            offsets, hpo_id, quoted = line.split("\t")
             # One offset reads "w106".
             start, end = map(int, re.findall(r"\d+", offsets))
-            spans.append(GoldSpan(start, end, hpo_id))
-        yield _gold(pubmed_id, files[f"GSC_2024/Text/{pubmed_id}"].decode(), spans)
+            spans.append(GoldSpan(*_locate(text, quoted, start, end), hpo_id))
+        yield _gold(pubmed_id, text, spans)
 
 
 def _phenobert(folder: str, assets: Path) -> Iterator[Gold]:
     for path in sorted((assets / folder / "corpus").iterdir()):
+        text = path.read_text(encoding="utf-8")
         labels = (assets / folder / "ann" / path.name).read_text(encoding="utf-8")
         rows = (line.split("\t") for line in labels.splitlines())
         spans = [
-            GoldSpan(int(start), int(end), hpo_id, negated="Neg" in marks)
-            for start, end, _, hpo_id, *marks in rows
+            GoldSpan(*_locate(text, quoted, int(start), int(end)), id_, "Neg" in marks)
+            for start, end, quoted, id_, *marks in rows
         ]
-        yield _gold(path.name, path.read_text(encoding="utf-8"), spans)
+        yield _gold(path.name, text, spans)
 
 
 def _bc8(split: str, assets: Path) -> Iterator[Gold]:

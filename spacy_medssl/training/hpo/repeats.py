@@ -1,6 +1,7 @@
 """Recognise sentences that repeat earlier text, word for word or nearly."""
 
 import re
+from collections.abc import Callable
 from itertools import pairwise
 
 from ...text.sentences import sentence_offsets
@@ -26,17 +27,25 @@ class SeenSentences:
         for part in text, *_sentences(text):
             self._seen.update(_runs(part))
 
-    def keep_new(self, text: str) -> str:
-        """The text without its repeated sentences. The rest are remembered."""
-        kept: list[str] = []
-        for sentence in _sentences(text):
-            runs = _runs(sentence)
-            if runs and len(runs - self._seen) >= MIN_NEW_SHARE * len(runs):
-                self._seen.update(runs)
-                kept.append(sentence)
-            elif kept and sentence.endswith("\n"):
-                kept[-1] = kept[-1].rstrip() + "\n"
-        return "".join(kept).strip()
+    def add_if_new(self, sentence: str) -> bool:
+        """Remember a sentence unless it is a repeat, and say whether it was new."""
+        runs = _runs(sentence)
+        is_new = bool(runs) and len(runs - self._seen) >= MIN_NEW_SHARE * len(runs)
+        if is_new:
+            self._seen.update(runs)
+        return is_new
+
+
+def keep_sentences(text: str, keep: Callable[[str], bool]) -> str:
+    """The sentences that pass, with the line breaks that lay between them."""
+    kept: list[str] = []
+    for sentence in _sentences(text):
+        space = sentence[len(sentence.rstrip()) :]
+        if keep(sentence):
+            kept += sentence.rstrip(), space
+        elif kept and space.count("\n") > kept[-1].count("\n"):
+            kept[-1] = space
+    return "".join(kept).strip()
 
 
 def _sentences(text: str) -> list[str]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from ...errors import MedsslError
-from .repeats import SeenSentences
+from .repeats import SeenSentences, keep_sentences
 
 _Documents = Iterator[tuple[str, str]]
 
@@ -23,6 +23,11 @@ _MEDQUAD_NOT_PROSE = re.compile(
     r"|These resources address the diagnosis or management.*"
     r"|^(?:What|How|Is|Are|Can|Does|Do|Who|When|Why)\b[^?]{0,200}\?",
     re.DOTALL,
+)
+_POINTER = re.compile(
+    r"\b(?:click (?:here|on)|web ?site|MedlinePlus|Genetic Testing Registry|GeneTests)"
+    r"|https?://",
+    re.IGNORECASE,
 )
 _PATIENT_TURN = re.compile(
     r"^\s*(?:\[patient(?:_guest)?\]|(?:Patient|Guest_family\w*):)(.*)", re.MULTILINE
@@ -45,7 +50,7 @@ def training_paragraphs(
     for text in held_out:
         seen.add(text)
     for paragraph in read_paragraphs(assets):
-        if text := seen.keep_new(paragraph.text):
+        if text := keep_sentences(paragraph.text, seen.add_if_new):
             yield paragraph._replace(text=text)
 
 
@@ -73,7 +78,8 @@ def _medquad(folder: Path) -> _Documents:
             if element.tag.lower() == "answer"
         ]
         # The makers flattened paragraph breaks to runs of spaces.
-        yield path.stem, re.sub(r"(?<=[.?!]) {2,}", "\n\n", "\n\n".join(answers))
+        text = re.sub(r"(?<=[.?!]) {2,}", "\n\n", "\n\n".join(answers))
+        yield path.stem, keep_sentences(text, lambda s: not _POINTER.search(s))
 
 
 def _column(id_column: str, text_column: str, path: Path) -> _Documents:

@@ -1,0 +1,18 @@
+"""`hpo_measurements`: HPO terms from laboratory values, vital signs and growth."""
+
+from typing import TYPE_CHECKING
+
+from spacy.language import Language
+
+if TYPE_CHECKING:
+    from .component import HpoMeasurements
+
+
+@Language.factory(
+    "hpo_measurements", default_config={"nested": False}, assigns=["doc.spans"]
+)
+def make_hpo_measurements(nlp: Language, name: str, nested: bool) -> "HpoMeasurements":
+    # Every pipeline imports this module, and few need the patterns compiled.
+    from .component import HpoMeasurements
+
+    return HpoMeasurements(name, nested=nested)

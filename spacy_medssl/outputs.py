@@ -27,9 +27,7 @@ def whole_file(path: str | Path) -> Iterator[BinaryIO]:
     try:
         with _naming(path, draft):
             target.parent.mkdir(parents=True, exist_ok=True)
-            with draft.open("xb") as stream:
-                if target.exists():
-                    shutil.copymode(target, draft)
+            with _new_file(draft, like=target) as stream:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
@@ -84,6 +82,25 @@ def refuse_input_as_output(output: Path, inputs: Iterable[str | Path | None]) ->
             path.samefile(target) or path.resolve().is_relative_to(target)
         ):
             raise MedsslError(f"{output} would replace the input {path}")
+
+
+@contextmanager
+def _new_file(path: Path, like: Path) -> Iterator[BinaryIO]:
+    """On Linux the file has no name until it is whole, so a kill leaves nothing."""
+    mode = like.stat().st_mode & 0o777 if like.exists() else 0o666
+    try:
+        descriptor = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, mode)
+    except (AttributeError, OSError):
+        path.touch(mode, exist_ok=False)
+        with path.open("wb") as stream:
+            yield stream
+    else:
+        with os.fdopen(descriptor, "wb") as stream:
+            yield stream
+            # Only with a `dir_fd` does Python ask the system to follow the link.
+            os.link(f"/proc/self/fd/{descriptor}", path, src_dir_fd=descriptor)
+    if like.exists():
+        path.chmod(mode)
 
 
 def _draft_of(target: Path) -> Path:

@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from ..formats import records
 
 _INPUT = "Reading"
 _PIPELINE = "Pipeline"
+_SCALE = "Scale"
 
 TextColumn = Annotated[
     str | None,
@@ -103,4 +104,59 @@ Gpu = Annotated[
 
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace an output folder that is not empty.")
+]
+
+Inputs = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[INPUT]...",
+        help="Files, folders, or - for standard input.",
+        show_default=False,
+    ),
+]
+Texts = Annotated[
+    list[str] | None,
+    Option(
+        "--text", metavar="TEXT", help="A text, in place of a file. May be repeated."
+    ),
+]
+OutputPath = Annotated[
+    Path | None,
+    Option(
+        "--output",
+        "-o",
+        help="File or folder to write.",
+        show_default="standard output",
+        readable=False,
+    ),
+]
+WithText = Annotated[
+    bool,
+    Option(
+        "--with-text",
+        help="Add each document's text to JSON Lines, Parquet and tables of posts.",
+    ),
+]
+Workers = Annotated[
+    int,
+    Option(
+        min=1, metavar="N", help="Processes on this machine.", rich_help_panel=_SCALE
+    ),
+]
+Scheduler = Annotated[
+    str | None,
+    Option(
+        metavar="ADDRESS",
+        help="Run on this dask cluster, and write a folder of parts.",
+        rich_help_panel=_SCALE,
+    ),
+]
+PartitionMb = Annotated[
+    float,
+    Option(
+        min=0,
+        metavar="MB",
+        help="Text in each part of a cluster run.",
+        rich_help_panel=_SCALE,
+    ),
 ]

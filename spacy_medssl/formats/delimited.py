@@ -42,10 +42,10 @@ def read(
             return
         skip, delimiter, names = _layout(start, source, options)
         columns = Columns.among(names, options)
-        lines = _Lines(chain(start[skip:], file), skip)
+        lines = _Lines(chain(start[skip:], file), skip + source.section.lines_before)
         rows = _rows(lines, delimiter, len(names), options)
         header = names if options.header and len(names) > 1 else None
-        count = 0
+        count = source.section.rows_before
         for number, cells in rows:
             if cells == header:
                 continue  # Files joined with `cat` repeat it.

@@ -7,7 +7,9 @@ from functools import lru_cache
 from typing import Any
 
 from .records import BadRecord, Columns, ReadOptions, Record, Unreadable
+from .results import Results
 from .sources import Source, as_text, check_decoded
+from .writing import Output
 
 _columns = lru_cache(maxsize=64)(Columns.among)
 # Exports often leave tabs in strings unescaped, and their meaning is plain.
@@ -18,8 +20,9 @@ def read(
     stream: io.BufferedReader, source: Source, options: ReadOptions
 ) -> Iterator[Record | BadRecord]:
     with as_text(stream, options) as file:
-        lines = ((n, line) for n, line in enumerate(file, 1) if not line.isspace())
-        for count, (number, line) in enumerate(lines, 1):
+        numbered = enumerate(file, source.section.lines_before + 1)
+        lines = (pair for pair in numbered if not pair[1].isspace())
+        for count, (number, line) in enumerate(lines, source.section.rows_before + 1):
             if count == 1:
                 _check_start(line, options)
             try:
@@ -29,6 +32,10 @@ def read(
                 yield BadRecord(source.file, number, str(error))
             else:
                 yield columns.record(row, f"{source.name}:{count}", source.file, number)
+
+
+def encode(results: Results, output: Output) -> bytes:
+    return "".join(json.dumps(row) + "\n" for row in results.rows).encode()
 
 
 def _check_start(line: str, options: ReadOptions) -> None:

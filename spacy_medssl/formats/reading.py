@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
 
-from ..errors import MedsslError
+from ..errors import MedsslError, require_extra
 from .records import (
     MAX_LENGTH,
     SURROGATE,
@@ -22,6 +22,7 @@ from .records import (
 from .sources import Source, find_sources, format_of
 
 _MODULES = {"csv": "delimited", "tsv": "delimited"}
+_NEEDS = {"parquet": ("pyarrow",), "bioc": ("bioc",)}
 
 
 def read_records(
@@ -51,7 +52,8 @@ def require_good(records: Iterable[Record | BadRecord]) -> Iterator[Record]:
 def read_source(source: Source, options: ReadOptions) -> Iterator[Record | BadRecord]:
     try:
         with source.open_bytes() as stream:
-            format_ = options.input_format or _format(source, stream, options)
+            format_ = input_format(source, stream, options)
+            require_extra("formats", *_NEEDS.get(format_, ()))
             module = import_module(f".{_MODULES.get(format_, format_)}", __package__)
             yield from map(checked, module.read(stream, source, options))
     except Unreadable as error:
@@ -78,10 +80,12 @@ def checked(record: Record | BadRecord) -> Record | BadRecord:
     return record._replace(id=id_, text=text)
 
 
-def _format(
+def input_format(
     source: Source, stream: io.BufferedReader, options: ReadOptions
 ) -> InputFormat:
     """A pipe has no suffix, and tables and PubTator files are often named .txt."""
+    if options.input_format:
+        return options.input_format
     named = source.path and format_of(source.path)
     if named not in (None, "txt", "jsonl"):
         return named

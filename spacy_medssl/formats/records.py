@@ -16,6 +16,14 @@ InputFormat = Literal["txt", "jsonl", "csv", "tsv", "parquet", "pubtator", "bioc
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 
+class Passage(NamedTuple):
+    """A titled or numbered part of a BioC or PubTator document."""
+
+    offset: int
+    length: int
+    infons: dict[str, Any]
+
+
 class Record(NamedTuple):
     id: str
     text: str
@@ -25,6 +33,7 @@ class Record(NamedTuple):
     file: str = ""
     line: int | None = None
     """Where the record starts; the row in a Parquet file."""
+    passages: tuple[Passage, ...] = ()
 
     @property
     def place(self) -> str:
@@ -62,6 +71,8 @@ class ReadOptions:
     """Without one the columns are named 1, 2, 3..."""
     post_per_line: bool = False
     """Whether plain text is one record a line, and not one document."""
+    other_fields: bool = True
+    """False lets a reader save time by leaving `Record.fields` empty."""
 
     def __post_init__(self) -> None:
         try:

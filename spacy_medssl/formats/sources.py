@@ -29,11 +29,24 @@ SUFFIXES: dict[str, InputFormat] = {
 }
 
 
+class Section(NamedTuple):
+    """A share of a large file that reads as it would within the whole."""
+
+    byte_ranges: tuple[tuple[int, int], ...] | None = None
+    """Of a text file: its header, and a run of records."""
+    row_groups: tuple[int, ...] | None = None
+    """Of a Parquet file."""
+    lines_before: int = 0
+    """The lines that are left out before the first record."""
+    rows_before: int = 0
+
+
 class Source(NamedTuple):
     path: Path | None
     """None is standard input."""
     name: str
     """The ID of a document that has none, or the start of its rows' IDs."""
+    section: Section = Section()
 
     @property
     def file(self) -> str:
@@ -47,6 +60,12 @@ class Source(NamedTuple):
                 stack.callback(stream.detach)
             else:
                 stream = stack.enter_context(self.path.open("rb"))
+            if self.section.byte_ranges:
+                content = b""
+                for start, end in self.section.byte_ranges:
+                    stream.seek(start)
+                    content += stream.read(end - start)
+                stream = stack.enter_context(io.BufferedReader(io.BytesIO(content)))
             if stream.peek(2).startswith(b"\x1f\x8b"):
                 unzipped = stack.enter_context(gzip.open(stream))
                 stream = stack.enter_context(io.BufferedReader(unzipped))

@@ -17,7 +17,7 @@ def read(
             check_decoded(text, options)
             yield Record(source.name, text, file=source.file)
             return
-        for number, line in enumerate(file, 1):
+        for number, line in enumerate(file, source.section.lines_before + 1):
             try:
                 check_decoded(line, options)
             except Unreadable as error:

@@ -1,0 +1,140 @@
+"""What `annotate` and `pet predict` do once their options are parsed."""
+
+import os
+import stat
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from itertools import chain
+from pathlib import Path
+
+import typer
+
+from ..errors import MedsslError, require_extra
+from ..formats import ReadOptions, Record
+from ..formats.reading import checked, read_source
+from ..formats.results import one_line
+from ..formats.sources import find_sources
+from ..formats.writing import Output
+from ..jobs.local import run_locally
+from ..jobs.tally import NothingDone, Tally
+from ..jobs.tasks import Task
+from ..jobs.without_torch import skip_torch_for
+from ..outputs import refuse_input_as_output
+
+SOME_REFUSED = 3
+
+
+def run(
+    task: Task,
+    inputs: list[str],
+    texts: list[str],
+    options: ReadOptions,
+    output: Output,
+    *,
+    workers: int,
+    scheduler: str | None,
+    partition_mb: float,
+) -> None:
+    if not inputs and not texts:
+        raise typer.BadParameter("name a file or folder, - for a pipe, or use --text")
+    sources = find_sources(inputs, options, warn)
+    if output.path:
+        paths = [source.path or "/dev/stdin" for source in sources]
+        refuse_input_as_output(output.path, [*paths, *task.files])
+    else:
+        _refuse_appending_to_input([s.path for s in sources if s.path])
+    if scheduler:
+        _check_cluster_job(inputs, texts, output, workers)
+    skip_torch_for(task)
+    with _progress(output) as advance, closing(Tally(warn, advance)) as tally:
+        try:
+            if scheduler:
+                from ..jobs.cluster import run_on_cluster
+
+                size = max(1, int(partition_mb * 1e6))
+                run_on_cluster(
+                    task,
+                    sources,
+                    options,
+                    output,
+                    tally,
+                    scheduler=scheduler,
+                    partition_size=size,
+                )
+            else:
+                records = chain(
+                    map(checked, _given_texts(texts)),
+                    *(read_source(source, options) for source in sources),
+                )
+                run_locally(task, records, output, tally, workers=workers)
+        except NothingDone:
+            raise typer.Exit(1) from None
+    if tally.refused:
+        warn(f"{tally.refused:,} refused, {tally.documents:,} done")
+        raise typer.Exit(SOME_REFUSED)
+    if not tally.documents:
+        warn("the input holds no documents")
+
+
+def warn(message: str) -> None:
+    print(f"medssl: {one_line(message)}", file=sys.stderr)
+
+
+def _given_texts(texts: list[str]) -> Iterator[Record]:
+    for number, text in enumerate(texts, 1):
+        yield Record(
+            "text" if len(texts) == 1 else f"text:{number}", text, file="--text"
+        )
+
+
+def _refuse_appending_to_input(paths: list[Path]) -> None:
+    """With `>> input`, the job would read its own results."""
+    target = _stdout_status()
+    if target and stat.S_ISREG(target.st_mode):
+        for path in paths:
+            if path.exists() and os.path.samestat(path.stat(), target):
+                raise MedsslError(f"standard output is the input {path}")
+
+
+def _check_cluster_job(
+    inputs: list[str], texts: list[str], output: Output, workers: int
+) -> None:
+    require_extra("cluster", "distributed")
+    if texts or "-" in inputs:
+        raise MedsslError("with --scheduler, the inputs must be files that workers see")
+    if output.path is None:
+        raise MedsslError("--scheduler needs -o, with a folder for the parts")
+    if workers != 1:
+        raise MedsslError("with --scheduler, the cluster decides on --workers")
+
+
+@contextmanager
+def _progress(output: Output) -> Iterator[Callable[[int], None]]:
+    """Shown on a terminal, unless the results go there too, or down a pipe."""
+    target = _stdout_status()
+    to_file = output.path is not None or (target and stat.S_ISREG(target.st_mode))
+    if not (to_file and sys.stderr.isatty()):
+        yield lambda documents: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    with progress.Progress(
+        progress.SpinnerColumn(),
+        "{task.completed:,.0f} documents",
+        progress.TimeElapsedColumn(),
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    ) as display:
+        job = display.add_task("", total=None)
+        yield lambda documents: display.advance(job, documents)
+
+
+def _stdout_status() -> os.stat_result | None:
+    try:
+        return os.fstat(sys.stdout.fileno())
+    except OSError:
+        return None  # An embedding program has replaced it.

@@ -1,0 +1,68 @@
+"""GA4GH Phenopackets: version 2, and version 1 for Exomiser.
+
+Exomiser's parser is for version 1, which has no `excluded` flag, so it could
+take an excluded term for an observed one. Its packets hold observed terms only.
+"""
+
+import json
+from collections.abc import Iterable
+from typing import Any, BinaryIO
+
+from google.protobuf.json_format import MessageToDict
+from phenopackets.schema.v1 import phenopackets_pb2 as version_1
+from phenopackets.schema.v2 import phenopackets_pb2 as version_2
+
+from ..errors import MedsslError
+from .results import Results
+from .writing import DocumentFiles, Output
+
+
+def encode(results: Results, output: Output) -> list[DocumentFiles]:
+    for_exomiser = output.format == "exomiser"
+    schema: Any = version_1 if for_exomiser else version_2
+    ontology = results.terms
+    files = []
+    for record, summary in zip(results.records, results.summaries(), strict=True):
+        packet = schema.Phenopacket(id=record.id, subject={"id": record.id})
+        for hpo_id in summary.observed + (() if for_exomiser else summary.excluded):
+            feature = packet.phenotypic_features.add()
+            feature.type.id, feature.type.label = hpo_id, ontology[hpo_id].name
+            if hpo_id not in summary.observed:
+                feature.excluded = True
+        _describe(packet.meta_data, ontology.release, "1.0" if for_exomiser else "2.0")
+        content = json.dumps(MessageToDict(packet)) + "\n"
+        files.append(DocumentFiles(record.id, {".json": content.encode()}))
+    return files
+
+
+def write(
+    parts: Iterable[list[DocumentFiles]], stream: BinaryIO, output: Output
+) -> None:
+    """One packet a line. A .json file, which other tools read whole, takes one."""
+    takes_one = output.path is not None and output.path.suffix == ".json"
+    written = 0
+    for files in (files for part in parts for files in part):
+        written += 1
+        if takes_one and written > 1:
+            break
+        stream.write(files.by_suffix[".json"])
+    if takes_one and written != 1:
+        raise MedsslError(
+            f"{output.path} can hold exactly one document; name a folder, or a "
+            ".jsonl file"
+        )
+
+
+def _describe(meta_data: Any, release: str, schema_version: str) -> None:
+    meta_data.created.GetCurrentTime()
+    meta_data.created.nanos = 0
+    meta_data.created_by = "spacy-medssl"
+    meta_data.phenopacket_schema_version = schema_version
+    meta_data.resources.add(
+        id="hp",
+        name="human phenotype ontology",
+        url="http://purl.obolibrary.org/obo/hp.owl",
+        version=release,
+        namespace_prefix="HP",
+        iri_prefix="http://purl.obolibrary.org/obo/HP_",
+    )

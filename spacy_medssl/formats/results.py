@@ -1,0 +1,99 @@
+"""What every writer is given: a batch of records and what was found in them."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..ontology import Ontology
+from .records import Record
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+    from ..hpo.mentions import Mention
+    from ..hpo.summary import Summary
+
+Row = dict[str, Any]
+FLAGS = ("negated", "family", "uncertain")
+
+# Line breaks, terminal escapes, and the marks that reverse the text after them.
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+class Results(NamedTuple):
+    """The docs are valid only until the batch's memory zone ends."""
+
+    records: list[Record]
+    docs: list["Doc"]
+    rows: list[Row]
+    """The JSON Lines record of each document."""
+    example: Row
+    """A record with the keys and types of all, even if the batch is empty."""
+    ontology: Ontology | None = None
+    """None for a classifier's results."""
+
+    @property
+    def terms(self) -> Ontology:
+        assert self.ontology is not None
+        return self.ontology
+
+    def summaries(self) -> Iterator["Summary"]:
+        from ..hpo.mentions import read_mentions
+        from ..hpo.summary import patient_summary
+
+        return (patient_summary(read_mentions(doc), self.terms) for doc in self.docs)
+
+
+def annotation_row(record: Record, doc: "Doc", ontology: Ontology) -> Row:
+    from ..hpo.mentions import read_mentions
+
+    mentions = read_mentions(doc)
+    return {
+        "id": record.id,
+        "hpo_release": ontology.release,
+        "hpo_ids": sorted({m.hpo_id for m in mentions if m.affirmed}),
+        "mentions": [_mention_row(m, doc, record.text, ontology) for m in mentions],
+    }
+
+
+def status(mention: Row) -> str:
+    return ", ".join(flag for flag in FLAGS if mention[flag]) or "affirmed"
+
+
+def stretches(mention: Row) -> list[list[int]]:
+    """The start and end of each unbroken part of a mention."""
+    return mention.get("parts") or [[mention["start"], mention["end"]]]
+
+
+def one_line(text: str) -> str:
+    """The text with a space for each control character, so offsets still hold."""
+    return text if text.isprintable() else _CONTROL.sub(" ", text)
+
+
+def _mention_row(mention: "Mention", doc: "Doc", text: str, ontology: Ontology) -> Row:
+    span = doc[mention.start : mention.end]
+    start, end = span.start_char, span.end_char
+    row = {
+        "start": start,
+        "end": end,
+        "text": text[start:end],
+        "hpo_id": mention.hpo_id,
+        "name": ontology[mention.hpo_id].name,
+        "score": round(float(mention.score), 3),
+        "source": mention.source,
+        "negated": bool(mention.negated),
+        "family": bool(mention.family),
+        "uncertain": bool(mention.uncertain),
+    }
+    if mention.cue:
+        row["cue"] = mention.cue
+    if mention.gaps:
+        parts: list[list[int]] = []
+        for offset, token in enumerate(span):
+            if offset in mention.gaps:
+                continue
+            if not parts or offset - 1 in mention.gaps:
+                parts.append([token.idx, token.idx])
+            parts[-1][1] = token.idx + len(token)
+        row["parts"] = parts
+    return row

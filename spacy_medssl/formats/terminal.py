@@ -1,0 +1,87 @@
+"""A table for people to read."""
+
+import sys
+from collections.abc import Iterable
+from typing import BinaryIO, NamedTuple
+
+from .results import Results, Row, one_line, status
+from .spreadsheet import flat
+from .writing import Output
+
+_WIDEST_PADDING = 70
+_KEPT_WHOLE = ("HPO ID", "score")
+
+
+class Part(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+    footer: str = ""
+
+
+def encode(results: Results, output: Output) -> Part:
+    if results.ontology is None:
+        rows = [
+            list(map(_post_cell, {**flat(row), "text": record.text}.values()))
+            for row, record in zip(results.rows, results.records, strict=True)
+        ]
+        return Part(list({**flat(results.example), "text": ""}), rows)
+    header = ["document", "text", "HPO ID", "term", "status", "score", "source"]
+    rows = [cells for row in results.rows for cells in _mention_cells(row)]
+    return Part(header, rows, f"HPO release {results.ontology.release}")
+
+
+def write(parts: Iterable[Part], stream: BinaryIO, output: Output) -> None:
+    on_terminal = output.path is None and sys.stdout.isatty()
+    widths: list[int] = []
+    for part in parts:
+        if on_terminal:
+            _draw(part)
+            continue
+        # In a file or pipe a row is one line, however wide, so that grep works.
+        rows = part.rows if widths else [part.header, *part.rows]
+        widths = widths or [
+            min(max(map(len, column)), _WIDEST_PADDING)
+            for column in zip(*rows, strict=True)
+        ]
+        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        stream.write("".join(f"{line}\n" for line in lines).encode())
+    if part.footer:
+        stream.write(f"{part.footer}\n".encode())
+
+
+def _draw(part: Part) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0)
+    for name in part.header:
+        table.add_column(Text(name), overflow="fold", no_wrap=name in _KEPT_WHOLE)
+    for row in part.rows:
+        # `Text`, because rich reads markup in a plain string.
+        is_aside = "status" in part.header and row[4] != "affirmed"
+        table.add_row(*map(Text, row), style="dim" if is_aside else None)
+    Console().print(table)
+
+
+def _mention_cells(row: Row) -> list[list[str]]:
+    id_ = one_line(row["id"])
+    return [
+        [
+            id_,
+            " ".join(one_line(mention["text"]).split()),
+            mention["hpo_id"],
+            mention["name"],
+            status(mention),
+            f"{mention['score']:.2f}",
+            mention["source"],
+        ]
+        for mention in row["mentions"]
+    ] or [[id_, "(no terms)", "", "", "", "", ""]]
+
+
+def _post_cell(value: str | float | bool) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return one_line(value) if isinstance(value, str) else f"{value:.2f}"

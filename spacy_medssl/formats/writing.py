@@ -1,0 +1,174 @@
+"""The output formats, and where each one's parts go.
+
+A format's module turns a batch of results into a part with `encode`, which runs
+where the batch was annotated. Its `write` joins the parts, of which there is
+always at least one. Without a `write`, the parts are bytes to put end to end.
+"""
+
+import hashlib
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib import import_module
+from itertools import count
+from pathlib import Path
+from typing import Any, BinaryIO, Literal, NamedTuple
+from urllib.parse import quote
+
+from ..errors import MedsslError, require_extra
+from ..outputs import check_folder, whole_file, whole_folder
+from .results import Results
+
+PredictionFormat = Literal["table", "jsonl", "tsv", "csv", "parquet", "docbin"]
+OutputFormat = Literal[
+    "table",
+    "jsonl",
+    "tsv",
+    "csv",
+    "parquet",
+    "docbin",
+    "phenopacket",
+    "exomiser",
+    "pubtator",
+    "bioc",
+    "brat",
+    "matrix",
+    "html",
+]
+
+
+class Format(NamedTuple):
+    module: str
+    suffixes: tuple[str, ...]
+    needs: tuple[str, ...] = ()
+    binary: bool = False
+
+
+FORMATS: dict[str, Format] = {
+    "table": Format("terminal", (".txt",)),
+    "jsonl": Format("jsonl", (".jsonl", ".ndjson")),
+    "tsv": Format("spreadsheet", (".tsv",)),
+    "csv": Format("spreadsheet", (".csv",)),
+    "parquet": Format("parquet", (".parquet",), ("pyarrow",), binary=True),
+    "docbin": Format("docbin", (".spacy",), binary=True),
+    "phenopacket": Format("phenopacket", (), ("phenopackets",)),
+    "exomiser": Format("phenopacket", (), ("phenopackets",)),
+    "pubtator": Format("pubtator", (".pubtator",)),
+    "bioc": Format("bioc", (".xml",), ("bioc",)),
+    "brat": Format("brat", ()),
+    "matrix": Format("matrix", (".npz",), binary=True),
+    "html": Format("review", (".html", ".htm")),
+}
+
+
+class DocumentFiles(NamedTuple):
+    """One document's share of a format that has files for each."""
+
+    id: str
+    by_suffix: dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Output:
+    format: str
+    path: Path | None = None
+    """None is standard output."""
+    overwrite: bool = False
+    ancestors: bool = False
+    in_parts: bool = False
+    """Whether `path` is a folder for the parts of a cluster run."""
+
+    @classmethod
+    def choose(
+        cls, format_: str | None, path: Path | None, **options: bool
+    ) -> "Output":
+        """The output that `--format` and `-o` ask for, if it can be written."""
+        path = None if str(path) == "-" else path
+        if format_ is None:
+            format_ = "jsonl" if options.get("in_parts") else _format_named(path)
+        output = cls(format_, path, **options)
+        output.check()
+        return output
+
+    @property
+    def is_folder(self) -> bool:
+        if self.path is None or FORMATS[self.format].suffixes:
+            return False
+        return self.format == "brat" or self.path.suffix not in (".json", ".jsonl")
+
+    def check(self) -> None:
+        format_ = FORMATS[self.format]
+        require_extra("formats", *format_.needs)
+        if self.ancestors and self.format != "matrix":
+            raise MedsslError("--ancestors goes with --format matrix")
+        if self.in_parts:
+            return
+        if self.path is None:
+            if self.format == "brat" or (format_.binary and sys.stdout.isatty()):
+                raise MedsslError(f"--format {self.format} needs -o")
+        elif self.is_folder:
+            check_folder(self.path, overwrite=self.overwrite)
+        elif self.path.suffix.lower() == ".gz":
+            raise MedsslError(f"{self.path}: pipe standard output to gzip instead")
+
+    def encode(self, results: Results) -> Any:
+        return self._module.encode(results, self)
+
+    def write(self, parts: Iterable[Any]) -> None:
+        if self.path is None:
+            self._write_stream(parts, sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+        elif self.is_folder:
+            with whole_folder(self.path, overwrite=self.overwrite) as folder:
+                _write_files(parts, folder)
+                for name, text in getattr(self._module, "SHARED_FILES", {}).items():
+                    (folder / name).write_text(text, encoding="utf-8")
+        else:
+            with whole_file(self.path) as stream:
+                self._write_stream(parts, stream)
+
+    @property
+    def _module(self) -> Any:
+        return import_module(f".{FORMATS[self.format].module}", __package__)
+
+    def _write_stream(self, parts: Iterable[Any], stream: BinaryIO) -> None:
+        if hasattr(self._module, "write"):
+            self._module.write(parts, stream, self)
+        else:
+            stream.writelines(parts)
+
+
+def file_stem(document_id: str) -> str:
+    """The ID, escaped as in a URL so that it names a visible file in the folder."""
+    stem = quote(document_id, safe="").replace("~", "%7E")
+    if stem.startswith((".", "-")):
+        stem = f"%{ord(stem[0]):02X}{stem[1:]}"
+    if len(stem) > 200:
+        stem = f"{stem[:180]}-{hashlib.sha256(stem.encode()).hexdigest()[:16]}"
+    return stem
+
+
+def _write_files(parts: Iterable[list[DocumentFiles]], folder: Path) -> None:
+    repeats: Counter[str] = Counter()
+    for part in parts:
+        for document_id, by_suffix in part:
+            # Asking the folder also catches IDs that differ only in letter case,
+            # on a file system that ignores it.
+            stem = name = file_stem(document_id)
+            for number in count(repeats[stem] + 2):
+                if not (folder / f"{name}{min(by_suffix)}").exists():
+                    break
+                repeats[stem] += 1
+                name = f"{stem}~{number}"
+            for suffix, content in by_suffix.items():
+                (folder / f"{name}{suffix}").write_bytes(content)
+
+
+def _format_named(path: Path | None) -> str:
+    if path is None:
+        return "table"
+    for name, format_ in FORMATS.items():
+        if path.suffix.lower() in format_.suffixes:
+            return name
+    raise MedsslError(f"{path}: the name does not say what to write; use --format")

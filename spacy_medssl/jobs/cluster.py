@@ -1,0 +1,214 @@
+"""Run a task on a dask.distributed cluster whose machines share a file system.
+
+The client sends paths and gets back nothing. A partition is finished when its
+part exists, and its report of IDs and bad records is written just before that.
+"""
+
+import json
+import os
+import shutil
+import threading
+from collections.abc import Iterable, Iterator
+from concurrent.futures import CancelledError
+from dataclasses import replace
+from functools import lru_cache, partial
+from importlib.metadata import version
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from distributed import Client, KilledWorker, as_completed, get_worker
+
+from ..cache import content_hash
+from ..errors import MedsslError
+from ..formats import BadRecord, ReadOptions, Record
+from ..formats.sources import Source
+from ..formats.writing import FORMATS, Output
+from ..outputs import whole_file, whole_folder
+from .batches import Processor, batches
+from .partitions import Share, file_size, group, read_partition, split
+from .tally import Tally
+from .tasks import Task
+
+_REPORTS = "_reports"
+_JOB = "_job.json"
+_SUCCESS = "_SUCCESS"
+_CONNECT_SECONDS = 15
+
+# A pipeline and its memory zone serve one thread at a time.
+_pipeline_lock = threading.Lock()
+
+
+class Job(NamedTuple):
+    task: Task
+    output: Output
+    folder: Path
+    fingerprint: str
+    version: str
+
+    def part(self, index: int) -> Path:
+        suffix = next(iter(FORMATS[self.output.format].suffixes), "")
+        return self.folder / f"part-{index:06d}{suffix}"
+
+    def report(self, index: int) -> Path:
+        return self.folder / _REPORTS / f"part-{index:06d}.json"
+
+
+def run_on_cluster(
+    task: Task,
+    sources: list[Source],
+    options: ReadOptions,
+    output: Output,
+    tally: Tally,
+    *,
+    scheduler: str,
+    partition_size: int,
+) -> None:
+    """`output.path` is the folder for the parts."""
+    assert output.path is not None
+    task = _with_absolute_paths(task)
+    sources = [s._replace(path=s.path and s.path.absolute()) for s in sources]
+    settings = task, options, output.format, output.ancestors, partition_size
+    release = version("spacy-medssl")
+    files = [*task.files, *(source.path for source in sources if source.path)]
+    fingerprint = content_hash(repr(settings), release, *_stamps(files))
+    job = Job(task, output, output.path.absolute(), fingerprint, release)
+    with _connect(scheduler) as client:
+        _claim_folder(job)
+        if not client.nthreads():
+            tally.warn(f"waiting for a worker to join {scheduler}")
+        try:
+            partitions = _plan(client, sources, options, partition_size)
+            _run_partitions(client, job, partitions, tally)
+        except KilledWorker:
+            raise MedsslError(
+                "one partition killed every worker that tried it; give the workers "
+                "more memory and run this again"
+            ) from None
+        except (OSError, CancelledError) as error:
+            raise MedsslError(
+                f"the cluster failed ({error}); run this again to go on"
+            ) from None
+    for draft in list(job.folder.glob("**/.part-*.partial")):
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        else:
+            draft.unlink()
+    tally.require_some()
+    (job.folder / _SUCCESS).touch()
+
+
+def _connect(scheduler: str) -> Client:
+    try:
+        return Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        raise MedsslError(f"no dask scheduler answers at {scheduler}") from None
+
+
+def _with_absolute_paths(task: Task) -> Task:
+    """Workers have other working directories."""
+    changes: dict[str, Any] = {
+        name: type(value)(Path(value).absolute())
+        for name, value in vars(task).items()
+        if isinstance(value, str | Path) and Path(value) in task.files
+    }
+    return replace(task, **changes)
+
+
+def _stamps(paths: Iterable[Path]) -> Iterator[str]:
+    for path in paths:
+        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+            if file.is_file():
+                yield f"{file} {file.stat().st_size} {file.stat().st_mtime_ns}"
+
+
+def _claim_folder(job: Job) -> None:
+    """Go on in a folder only if the same job on the same inputs began it."""
+    content = json.dumps({"spacy-medssl": job.version, "job": job.fingerprint})
+    marker = job.folder / _JOB
+    if marker.is_file() and not job.output.overwrite:
+        if marker.read_text("utf-8") != content:
+            raise MedsslError(
+                f"{job.folder} holds a run with other inputs or options; name a new "
+                "folder, or use --overwrite"
+            )
+        (job.folder / _SUCCESS).unlink(missing_ok=True)
+        return
+    with whole_folder(job.folder, overwrite=job.output.overwrite) as draft:
+        (draft / _JOB).write_text(content, "utf-8")
+
+
+def _plan(
+    client: Client, sources: list[Source], options: ReadOptions, size: int
+) -> list[list[Share]]:
+    large = [source for source in sources if file_size(source) > size]
+    futures = [client.submit(split, s, options, size, pure=False) for s in large]
+    cut = dict(zip(large, client.gather(futures), strict=True))
+    shares = (cut.get(s) or [Share(s, options, file_size(s))] for s in sources)
+    return group((share for some in shares for share in some), size)
+
+
+def _run_partitions(
+    client: Client, job: Job, partitions: list[list[Share]], tally: Tally
+) -> None:
+    finished = {index for index in range(len(partitions)) if job.part(index).exists()}
+    if finished:
+        tally.warn(f"{len(finished)} of {len(partitions)} partitions were finished")
+    running = as_completed(
+        (
+            # In a `partial`, dask does not search the arguments for tasks.
+            client.submit(partial(_run_partition, job, index, shares), pure=False)
+            for index, shares in enumerate(partitions)
+            if index not in finished
+        ),
+        loop=client.loop,
+    )
+    for index in chain(sorted(finished), (future.result() for future in running)):
+        report = json.loads(job.report(index).read_bytes())
+        for id_, file, line in report["read"]:
+            tally.see(id_, file, line)
+        tally.add(report["documents"], map(BadRecord._make, report["refused"]))
+
+
+def _run_partition(job: Job, index: int, shares: list[Share]) -> int:
+    """Runs on a worker, and again on another if that one is killed."""
+    if version("spacy-medssl") != job.version:
+        raise MedsslError(f"a worker does not have spacy-medssl {job.version}")
+    if not (job.folder / _JOB).is_file():
+        raise MedsslError(f"a worker cannot see {job.folder}; it must be shared")
+    os.environ.setdefault("MEDSSL_THREADS", str(get_worker().state.nthreads))
+    with _pipeline_lock:
+        if not job.part(index).exists():
+            output = replace(
+                job.output, path=job.part(index), overwrite=False, in_parts=False
+            )
+            output.write(_parts(job, index, shares))
+    return index
+
+
+def _parts(job: Job, index: int, shares: list[Share]) -> Iterator[object]:
+    read, refused, documents = [], [], 0
+
+    def good_records() -> Iterator[Record]:
+        for record in read_partition(shares):
+            if isinstance(record, BadRecord):
+                refused.append(record)
+            else:
+                read.append((record.id, record.file, record.line))
+                yield record
+
+    processor = _processor(job.task, job.fingerprint)
+    for batch in batches(good_records()):
+        done = processor.process(batch, job.output)
+        documents += done.documents
+        refused += done.failed
+        yield done.part
+    report = {"documents": documents, "refused": refused, "read": read}
+    with whole_file(job.report(index)) as stream:
+        stream.write(json.dumps(report).encode())
+
+
+@lru_cache(maxsize=1)
+def _processor(task: Task, fingerprint: str) -> Processor:
+    """The fingerprint is in the key since a model may change under its name."""
+    return Processor(task)

@@ -1,0 +1,101 @@
+"""The two jobs, as small values that tell any process which pipeline to load."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import MedsslError
+from ..formats import Record
+from ..formats.results import Results, Row, annotation_row
+from ..loading import load
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+
+@dataclass(frozen=True, kw_only=True)
+class Annotate:
+    model: str | None = None
+    fast: bool = False
+    nested: bool = False
+    ontology: Path | None = None
+    synonyms: Path | None = None
+    gpu: bool = False
+    with_text: bool = False
+
+    @property
+    def files(self) -> list[Path]:
+        """What the pipeline is loaded from. A model may also be a package's name."""
+        named = (self.model, self.ontology, self.synonyms)
+        return [Path(path) for path in named if path and Path(path).exists()]
+
+    def load(self) -> "Language":
+        return load(
+            self.model,
+            fast=self.fast,
+            nested=self.nested,
+            ontology=self.ontology,
+            synonyms=self.synonyms,
+            gpu=self.gpu,
+        )
+
+    def results(
+        self, nlp: "Language", records: list[Record], docs: list["Doc"]
+    ) -> Results:
+        from ..hpo.component import UsesOntology
+
+        users = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, UsesOntology)]
+        if not users:
+            raise MedsslError(f"{self.model} has no component that finds HPO terms")
+        ontology = users[0].ontology
+        describe = partial(annotation_row, ontology=ontology)
+        results = _results(nlp, records, docs, describe, self.with_text)
+        return results._replace(ontology=ontology)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Predict:
+    model: str
+    gpu: bool = False
+    with_text: bool = False
+
+    @property
+    def files(self) -> list[Path]:
+        return [Path(self.model)] if Path(self.model).exists() else []
+
+    def load(self) -> "Language":
+        from ..pet import load_classifier
+
+        return load_classifier(self.model, gpu=self.gpu)
+
+    def results(
+        self, nlp: "Language", records: list[Record], docs: list["Doc"]
+    ) -> Results:
+        from ..pet import prediction
+
+        def describe(record: Record, doc: "Doc") -> Row:
+            return {"id": record.id, **prediction(doc)}
+
+        return _results(nlp, records, docs, describe, self.with_text)
+
+
+Task = Annotate | Predict
+
+
+def _results(
+    nlp: "Language",
+    records: list[Record],
+    docs: list["Doc"],
+    describe: Callable[[Record, "Doc"], Row],
+    with_text: bool,
+) -> Results:
+    # An output without documents still has its columns.
+    pairs = list(zip(records, docs, strict=True)) or [(Record("", ""), nlp(""))]
+    rows = [
+        describe(record, doc) | ({"text": record.text} if with_text else {})
+        for record, doc in pairs
+    ]
+    return Results(records, docs, rows[: len(records)], rows[0])

@@ -1,18 +1,12 @@
 """The `hpo_matcher` component."""
 
-from typing import Any
-
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
 from ..component import UsesOntology
 from ..mentions import Mention, add_mentions
 from ..overlaps import settle
-from .grammar import Link
-from .index import load_index
-from .names import DECOY, Rank
-from .passage import Reader
-from .search import search
+from .dictionary import dictionary_of
 
 
 class HpoMatcher(UsesOntology, Pipe):
@@ -32,62 +26,4 @@ class HpoMatcher(UsesOntology, Pipe):
         return sorted(settle((), found, self.ontology, nested=self.nested))
 
     def _candidates(self, doc: Doc) -> list[Mention]:
-        index = load_index(self.ontology)
-        if not hasattr(index, "reader"):
-            index.reader = Reader(index.lexicon)
-        passage = index.reader(doc)
-        hits = search(passage, index)
-        hidden = {i for hit in hits if hit.name.hpo_id == DECOY for i in hit.places}
-        used = {
-            i
-            for h in hits
-            if h.link <= Link.MODIFIED and len(h.places) > 1
-            for i in h.places
-        }
-        tokens, kinds = passage.tokens, passage.kinds
-        mentions = []
-        for hit in hits:
-            places = hit.places
-            if hidden.issuperset(places):
-                continue
-            if len(places) == 1:
-                word = passage.words[places[0]]
-                if word.lemma in index.ordinary or hit.form == 2:
-                    continue
-                if hit.form == 1 and (
-                    len(word.text) < 7 or not word.text.lower().endswith(("ic", "ous"))
-                ):
-                    continue
-            start = tokens[places[0]]
-            gaps = ()
-            if hit.link > Link.MODIFIED:
-                gaps = tuple(
-                    tokens[i] - start
-                    for i in range(places[0], places[-1])
-                    if i not in places
-                )
-            loose = (
-                hit.link > Link.MODIFIED
-                or hit.form == 2
-                or hit.name.rank == Rank.REWRITTEN
-                or (hit.form and len(places) == 1)
-            )
-            score = 0.7 if loose else 0.95 - 0.05 * (hit.form + hit.reordered)
-            mentions.append(
-                Mention(
-                    start,
-                    tokens[places[-1]] + 1,
-                    hit.name.hpo_id,
-                    score,
-                    "dictionary",
-                    gaps=gaps,
-                    loose=bool(loose),
-                )
-            )
-        for i, word in enumerate(passage.words):
-            ids = index.abbreviations.get(word.text)
-            if ids and len(ids) == 1 and len(word.text) > 2:
-                mentions.append(
-                    Mention(tokens[i], tokens[i] + 1, ids[0], 0.8, "dictionary")
-                )
-        return mentions
+        return dictionary_of(self.ontology).mentions(doc, self.nested)

@@ -1,17 +1,14 @@
 """Group the ontology's words by inflection, derivation and meaning."""
 
 import re
-import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...ontology import Ontology
 from .lexicon import JOINTS, KINDS, Lexicon, kind_of_form
 from .spelling import PIECE, bases, plain, respell, singulars
-
-DATA = Path(__file__).parents[2] / "data" / "matcher"
+from .tables import lines, read_table
 
 _SITE = re.compile(r"Abnormality of (?:the )?(.*)|Abnormal (.*) morphology")
 _FINDING = re.compile(
@@ -41,7 +38,7 @@ def word_families(ontology: Ontology, words: Iterable[str] = ()) -> WordFamilies
     levels: list[dict[str, list[str]]] = [defaultdict(list) for _ in range(3)]
     for spelling, _ in counts.most_common():
         word = lexicon.word(spelling)
-        if word.meaning:
+        if word.meaning and not word.misspelt:
             keys = word.lemma, word.family, word.meaning
             for level, key in zip(levels, keys, strict=True):
                 level[key].append(spelling)
@@ -54,10 +51,6 @@ def names_of(ontology: Ontology) -> Iterator[tuple[str, str]]:
         yield from ((term.id, synonym.text) for synonym in term.synonyms)
 
 
-def read_table(name: str) -> dict[str, Any]:
-    return tomllib.loads((DATA / name).read_text(encoding="utf-8"))
-
-
 def build_lexicon(ontology: Ontology, texts: Iterable[str]) -> Lexicon:
     """A lexicon of the words in `texts` and in words.toml."""
     table = read_table("words.toml")
@@ -67,14 +60,14 @@ def build_lexicon(ontology: Ontology, texts: Iterable[str]) -> Lexicon:
         for word in _words(words)
     }
     groups = {
-        key: [_words(line) for line in table[key].strip().split("\n")]
+        key: [_words(line) for line in lines(table[key])]
         for key in ("irregular", "derived", "equivalent")
     }
     apart = set(_words(table["apart"]))
     counts = Counter(word for text in texts for word in _words(text))
-    counts.update(word for lines in groups.values() for line in lines for word in line)
+    counts.update(word for group in groups.values() for line in group for word in line)
     counts.update([*listed, *apart])
-    closed = apart | {word for word, kind in listed.items() if kind not in "lmy"}
+    closed = apart | {word for word, kind in listed.items() if kind not in "lmyz"}
     open_words = {word for word in counts if word not in closed}
 
     def by_rule(guess: Callable[[str], Iterable[str]]) -> Iterator[list[str]]:

@@ -1,12 +1,15 @@
-"""Judge whether words that lie near each other form one phrase.
+"""Judge whether two words that lie near each other belong to one phrase.
 
-A shape is the kinds of a stretch of words (see `lexicon.KINDS`), in capitals for
-the words of the name: "long fingers and toes" is `QscS` for Long toe.
+A shape is the kinds of the two words and of all between (see `lexicon.KINDS`). In
+the rules the two ends are capitals: "long fingers and toes" is `QscS` for Long toe.
+No rule lets a negation, a stop or an unlisted function word lie between.
 """
 
 import re
 from enum import IntEnum
 from functools import lru_cache
+
+from .lexicon import SPACE
 
 
 class Link(IntEnum):
@@ -14,55 +17,94 @@ class Link(IntEnum):
 
     ADJACENT = 0
     GLUED = 1
+    """hypoplasia of the thumb; the ears are small"""
     MODIFIED = 2
+    """pain in the left knee"""
     STACKED = 3
-    COORDINATED = 4
-    NARROWED = 5
-    ATTACHED = 6
+    """long, slender fingers"""
+    SHARES_FIRST = 4
+    """cleft lip and palate"""
+    SHARES_LAST = 5
+    """palmar and plantar pits"""
+    NARROWED = 6
+    """edema of the lower eyelid"""
+    ATTACHED = 7
+    """fingers with clinodactyly"""
+    DISTANT = 8
+    """recurrent encapsulated bacterial infections"""
 
 
 _PARTS = {
     "ANY": "[A-Z]",
+    "PLACE": "[SAYD]",
     "AND": "(?:,?c|/)",
     "SEP": "(?:,?c|[/,])",
-    "PRE": "(?:[tm]|m-m|mcm)*",
-    "OF": "(?:v*[op])",
-    "QUAL": "(?:m*(?:[qjuy]-?)?[qj])",
+    # Words that may stand before a noun, and those that lead from a finding to it.
+    "PRE": "(?:[tm]|m-m|mcm|mpm|zo)*",
+    "OF": "(?:m*v*m*[op])",
+    "IS": "(?:m*v(?:[vmt]|pv|mpm)*)",
+    # Another conjunct.
+    "QUAL": "(?:m*(?:[qjuyxs]-|[qjuy])?[qj]z?)",
     "SITE": "(?:[tmy]*(?:[sadxy]-?){0,2}[sady])",
     "FIND": "(?:m*q?l)",
 }
 _RULES = [
-    (Link.ADJACENT, "{ANY}-?{ANY}"),
-    (Link.ADJACENT, "D[,/c]D"),
-    (Link.GLUED, "[LQXM]{OF}t?[SAXYDMJL]"),
-    (Link.GLUED, "Sot?[SAYDM]"),
-    (Link.GLUED, "[SXLD]v+[QJ]"),
-    (Link.GLUED, "[SXLD]v+M"),
-    (Link.MODIFIED, "[QLJMAYD]m(?:[-c]?m)*{ANY}"),
-    (Link.MODIFIED, "[SX]m+[QLM]"),
-    (Link.MODIFIED, "[LQXS]m*{OF}{PRE}[SAXYD]"),
-    (Link.MODIFIED, "[SXL]m*v[vm]*[QJ]"),
-    (Link.MODIFIED, r"[LQXSA]\([um]\){ANY}"),
-    (Link.STACKED, "[QJ](?:,?{QUAL}){{1,3}}m*[SAXYD]"),
-    (Link.STACKED, "[QJ],m*[QJ]"),
-    (Link.COORDINATED, "[QJ](?:,?{QUAL}){{0,3}}{AND}{QUAL}{{1,2}}m*[SAXYDL]"),
-    (Link.COORDINATED, "[SX][vm]*(?:{QUAL}{SEP}){{1,3}}m*[QM]"),
-    (Link.COORDINATED, "[QLJ]{OF}?(?:{SITE}{SEP}){{0,4}}{SITE}{AND}{OF}?{PRE}[SAYD]"),
-    (Link.COORDINATED, "[QLJ]{OF}?(?:{SITE},){{1,4}}{PRE}[SAYD]"),
-    (Link.COORDINATED, "[SAYD]-?(?:,{SITE}){{0,4}}{AND}{SITE}[LSAX]"),
-    (Link.COORDINATED, "L(?:,{FIND}){{0,3}}{AND}{FIND}{OF}{PRE}[SAYDX]"),
-    (Link.COORDINATED, "[SA](?:{FIND},){{0,3}}{FIND}{AND}m*[LQ]"),
-    (Link.COORDINATED, "[JX](?:,[jx]){{0,3}}{AND}[jx][LX]"),
-    (Link.COORDINATED, "Q(?:x,){{0,3}}x{AND}X"),
-    (Link.NARROWED, "[QLJ]{OF}?{PRE}(?:[yd](?:[c/]?[yd])?|a)m*[SA]"),
-    (Link.NARROWED, "[SA][sa]L"),
-    (Link.ATTACHED, "S,?w{PRE}[QL]"),
+    (Link.ADJACENT, "{ANY}-?{ANY}|D[,/c~]D"),
+    (Link.GLUED, "[LXMZ]v*[op]t?[SAXYDMJL]|Qot?[SAXYDL]|QpZ|Sot?[SAYDM]"),
+    (Link.GLUED, "[SXLD]v+[QJM]"),
+    (Link.MODIFIED, "[QLJMAYD]m(?:[-cp]?m)*{ANY}|M[cp]m{ANY}|[SX]m+[QLM]"),
+    (Link.MODIFIED, "Q-?[zv]o?{PRE}[SAYX]|[SAX]z(?:{IS}?Q|L)|[SAY]zL"),
+    (Link.MODIFIED, "(?:[LX]z?|Qz){OF}{PRE}[SAXYD]|So{PRE}[SAYD]"),
+    (Link.MODIFIED, "[SXL]{IS}[QJ]"),
+    (Link.MODIFIED, r"[LQXSAJ]\([a-z]\)(?:{IS}|[op]t?)?{ANY}"),
+    (Link.STACKED, "[QJ](?:,?{QUAL}){{1,3}}m*[SAXYD]|[QJ],m*[QJ]"),
+    (Link.STACKED, "[QJM](?:,?[qjm]){{1,2}}L|M,[QJ]|J,?jX"),
+    (Link.STACKED, "[SX]{IS}?{QUAL}Q"),
+    (Link.SHARES_LAST, "[QJ](?:,?{QUAL}){{0,3}}{AND}{QUAL}{{1,2}}m*[SAXYDL]"),
+    (Link.SHARES_LAST, "{PLACE}-?(?:,{SITE}){{0,4}}{AND}{SITE}[LSAX]"),
+    (Link.SHARES_LAST, "{PLACE}(?:,{SITE}){{0,4}}{AND}{SITE}{IS}Q"),
+    (Link.SHARES_LAST, "[AJ](?:,[ajxsu]){{0,4}}{AND}[ajxsu][LX]"),
+    (Link.SHARES_LAST, "X(?:,[xs]){{0,3}}{AND}[xs](?:{IS}Q|L)"),
+    (Link.SHARES_LAST, "L(?:,{FIND}){{0,3}}{AND}{FIND}{OF}{PRE}[SAYDX]"),
+    (Link.SHARES_FIRST, "[SX]{IS}?(?:{QUAL}{SEP}){{1,3}}m*[QMY]"),
+    (Link.SHARES_FIRST, "(?:[QJ]|[LX]{OF})(?:{SITE}{SEP}){{1,5}}{OF}?{PRE}{PLACE}"),
+    (Link.SHARES_FIRST, "[SA](?:{FIND},){{0,3}}{FIND}{AND}m*L"),
+    (Link.SHARES_FIRST, "(?:Q|L{OF})(?:[xsau]{{1,3}}{SEP}){{1,4}}[XSA]"),
+    (Link.NARROWED, "(?:[QJ]|L{OF}){PRE}[yd](?:[-,c/]?[yd]){{0,2}}m*[SA]"),
+    (Link.NARROWED, "[SA][sa]L|[YD]s[SA]|L{OF}{PRE}[sy]o{PRE}S"),
+    (Link.ATTACHED, "S,?w{PRE}[QL]|Sf?{IS}[QL]|L,m*[JA]"),
+    (Link.DISTANT, "[QJMAYXS](?:-?[qjmaysxud]){{1,3}}-?[LSAXQJ]"),
+    (Link.DISTANT, "[LS]{OF}{PRE}(?:[qjmaysxud][-o]?t?){{1,3}}[SAD]"),
 ]
 _LINKS = [(link, re.compile(rule.format(**_PARTS))) for link, rule in _RULES]
 
+# What shows that a conjunct is an item of its own, from the words beyond it.
+_ITEM = r"[-tmysadxuqjl]{1,6}"
+_LIST_GOES_ON = re.compile(rf"[saxl]?(?:,{_ITEM}){{0,5}},?[c/]")
+_HAS_OWN_PREDICATE = re.compile(r"m*(?:v[vm]*[qng]|g)")
+_HAS_OWN_HEAD = re.compile(r"(?:[qg]|[op]t)[my]*[SAYDX]|v[vm]*Q")
+_CONTEXT = 24
 
-@lru_cache(maxsize=20_000)
+
+def is_conjunct(link: Link, kinds: str, first: int, last: int) -> bool:
+    """Whether a coordination holds, given what stands before and after it."""
+    between = kinds[first + 1 : last]
+    # Two items are not joined by ", and", so that comma parts two phrases.
+    has_lone_comma = ",c" in between and between.count(",") == 1
+    if link == Link.SHARES_FIRST:
+        after = kinds[last + 1 : last + _CONTEXT].replace(SPACE, "")
+        if has_lone_comma or _HAS_OWN_PREDICATE.match(after):
+            return False
+        is_closed = "c" in between or "/" in between or kinds[last] in "qm"
+        return is_closed or bool(_LIST_GOES_ON.match(after))
+    before = kinds[max(0, first - 5) : first].replace(SPACE, "")
+    if has_lone_comma and not re.search(",[tmyqa]*$", before):
+        return False
+    return not _HAS_OWN_HEAD.search(before + kinds[first].upper())
+
+
+@lru_cache(maxsize=50_000)
 def link_between(shape: str) -> Link | None:
     """How the first and last word of a shape are joined, if they are."""
-    shape = shape.replace("_", "")
+    shape = shape[0].upper() + shape[1:-1].replace(SPACE, "") + shape[-1].upper()
     return next((link for link, rule in _LINKS if rule.fullmatch(shape)), None)

@@ -1,5 +1,6 @@
 """A doc as parallel lists of words, meanings and kinds."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from operator import itemgetter
@@ -9,11 +10,14 @@ from spacy.attrs import ORTH
 from spacy.tokens import Doc
 
 from ...text import Layout, layout
-from .lexicon import SPACE, STOP, Lexicon, Word
+from .lexicon import DASH, SPACE, STOP, Lexicon, Word
 
 _SEVERAL = "*"
 _CACHE_SIZE = 100_000
 _LONGEST_TOKEN = 100
+_HYPHEN = re.compile(r"(?<=[a-z])-(?=.)")
+_SHARED_STEM = re.compile(r"(?:hyper|hypo|micro|macro|post|pre)(?=\w{4})", re.I)
+_BLANK = Word("", SPACE)
 
 
 class Passage(NamedTuple):
@@ -21,10 +25,16 @@ class Passage(NamedTuple):
     meanings: list[str]
     kinds: str
     tokens: Sequence[int]
-    """The token of each word. A token such as "2/3" holds several."""
+    """The token of each word. A token such as "2,3" holds several."""
+    compounds: set[int]
+    """The words that take in the next two, a hyphen and a stem."""
     bounds: list[int]
     """The first word of each sentence, and then the number of words."""
     layout: Layout
+
+    def end_of(self, place: int) -> int:
+        """The place that follows a word."""
+        return place + (3 if place in self.compounds else 1)
 
 
 class Reader:
@@ -44,24 +54,51 @@ class Reader:
             known[orth] = self._read(doc.vocab.strings[orth])
         words = list(map(known.__getitem__, orths))
         kinds = "".join(map(itemgetter(1), words))
-        found = layout(doc)
+        laid_out = layout(doc)
         tokens: Sequence[int] = range(len(words))
-        bounds = found.bounds
+        bounds = laid_out.bounds
         if _SEVERAL in kinds:
             words, tokens = self._split(words, kinds)
             kinds = "".join(map(itemgetter(1), words))
             bounds = [bisect_left(tokens, bound) for bound in bounds]
-        return Passage(
-            words, list(map(itemgetter(0), words)), kinds, tokens, bounds, found
-        )
+        compounds = set()
+        is_changed = False
+        for hyphen in _HYPHEN.finditer(kinds):
+            i = hyphen.start()
+            if laid_out.text[laid_out.offsets[tokens[i]] - 1].isspace() and (
+                tokens[i - 1] != tokens[i]
+            ):
+                words[i] = Word("", DASH)
+            elif word := self._lexicon.compound(words[i - 1], words[i + 1]):
+                words[i - 1 : i + 2] = word, _BLANK, _BLANK
+                compounds.add(i - 1)
+            elif word := self._with_shared_stem(words[i - 1 : i + 3]):
+                words[i - 1 : i + 1] = word, _BLANK
+            else:
+                continue
+            is_changed = True
+        if is_changed:
+            kinds = "".join(map(itemgetter(1), words))
+        meanings = list(map(itemgetter(0), words))
+        return Passage(words, meanings, kinds, tokens, compounds, bounds, laid_out)
 
     def _read(self, token: str) -> Word:
-        if len(token) > _LONGEST_TOKEN:
+        if len(token) > _LONGEST_TOKEN or ("\t" in token and "\n" not in token):
             return Word("", STOP)
         words = self._lexicon.read(token)
         if len(words) > 1:
             return Word("", _SEVERAL, text=token)
-        return words[0] if words else Word("", SPACE)
+        return words[0] if words else _BLANK
+
+    def _with_shared_stem(self, words: list[Word]) -> Word | None:
+        """The whole first word of "hypo- and hyperpigmentation"."""
+        if len(words) < 4 or words[2].kind != "c":
+            return None
+        prefix = _SHARED_STEM.match(words[3].text)
+        if prefix is None:
+            return None
+        stem = words[3]._replace(text=words[3].text[prefix.end() :])
+        return self._lexicon.compound(words[0], stem)
 
     def _split(self, words: list[Word], kinds: str) -> tuple[list[Word], list[int]]:
         pieces: list[Word] = []

@@ -17,9 +17,11 @@ _MARKS = dict.fromkeys([*range(0x300, 0x370), 0xAD, *range(0x200B, 0x200E)]) | {
     ord("γ"): "gamma",
 }
 _BRITISH = re.compile(
-    r"[ao](?=e(?!s?$|d$))|(?<=\w\wo)u(?=r(?:s|ed|al|ing|ation)?$)"
-    r"|(?<=\w\w\w[iy])s(?=(?:e|ed|es|ing|ations?)$)"
+    r"[ao]+(?=e(?!s?$|d$))"
+    r"|(?<=\w\wo)u(?=r(?:s|ed|al|ing|ation|able)?$)"
+    r"|(?<=\w\w\wi)s(?=(?:e|ed|es|ing|ations?)$)|(?<=ly)s(?=ed$|ing$)|(?<=sul)ph"
 )
+_AMERICAN = {"s": "z", "ph": "f"}
 
 # (ending, ending, the fewest letters before them)
 _Rule = tuple[str, str, int]
@@ -35,7 +37,8 @@ def _rules(*groups: tuple[int, str]) -> dict[str, list[_Rule]]:
 
 
 _INFLECTIONS = _rules(
-    (3, "s> ies>y ses>s xes>x ches>ch shes>sh es>is ae>a i>us ices>ix ices>ex"),
+    (3, "s> ies>y ses>s es>is ae>a i>us ices>ix ices>ex"),
+    (2, "xes>x ches>ch shes>sh"),
     (3, "nges>nx mata>ma ves>f"),
     (4, "a>um ia>ion"),
 )
@@ -49,7 +52,8 @@ _DERIVATIONS = _rules(
         "itic>itis matic>ma matous>ma ous> ous>y ous>ia ous>e ous>um ia>y us>ia ical>y",
     ),
     (4, "al> al>a al>e al>um al>us al>is al>y eal>is eal>us ial> ial>e ar>a ar>us"),
-    (4, "ar>um ary>a lary>a ian>y ated>a ation>a ly> ally> y>e"),
+    (4, "ar>um ary>a lary>a ian>y ated>a ation>a ly> ally> y>e stic>sia"),
+    (4, "ment>e ement>ed ance> ectic>exia"),
 )
 _DOUBLED = re.compile(r"(\w\w([bdgmnprtl]))\2(?:ed|ing)")
 
@@ -65,7 +69,7 @@ def plain(text: str) -> str:
 
 def respell(piece: str) -> str:
     """Lower case, with British and American spellings made one."""
-    return _BRITISH.sub(lambda found: "z" * (found[0] == "s"), piece.lower())
+    return _BRITISH.sub(lambda found: _AMERICAN.get(found[0], ""), piece.lower())
 
 
 def singulars(word: str) -> Iterator[str]:
@@ -78,6 +82,15 @@ def bases(word: str) -> Iterator[str]:
     if doubled := _DOUBLED.search(word):
         yield word[: doubled.end(1)]
     yield from _apply(_DERIVATIONS, word)
+
+
+def shortenings(word: str) -> Iterator[str]:
+    """The word, and the word less each letter but its first.
+
+    Two words that share one of these are a slip of the keyboard apart.
+    """
+    yield word
+    yield from (word[:i] + word[i + 1 :] for i in range(1, len(word)))
 
 
 def _apply(rules: dict[str, list[_Rule]], word: str) -> Iterator[str]:

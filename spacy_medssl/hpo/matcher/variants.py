@@ -1,0 +1,67 @@
+"""Rewrite the ontology's names into the shorter and plainer ones that people write."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from .lexicon import Lexicon, Word
+from .tables import cells, lines, read_table
+
+_ASIDE = re.compile(r"\([^()]{2,}\)")
+_MOST_REWRITES = 3
+
+
+def rewrites() -> list[tuple[str, str]]:
+    """Pairs of a phrase and another, perhaps empty, that may stand in its place."""
+    table = read_table("variants.toml")
+    pairs = []
+    for line in lines(table["interchangeable"]):
+        pairs += [(a, b) for a in cells(line) for b in cells(line) if a != b]
+    for line in lines(table["replaceable"]):
+        old, new = line.split(">")
+        pairs += [(a, b) for a in cells(old) for b in cells(new)]
+    return pairs
+
+
+class Rewriter:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._rules: dict[str, list[tuple[list[str], list[Word]]]] = defaultdict(list)
+        for old, new in rewrites():
+            key = _lemmas(lexicon.read(old))
+            self._rules[key[0]].append((key, lexicon.read(new)))
+
+    def __call__(self, words: list[Word]) -> Iterator[tuple[int, list[Word]]]:
+        """Each variant of a name, with the number of rewrites that made it."""
+        words = [word for word in words if word.kind != "-"]
+        yield from self._rewrite([], words, 1)
+        if aside := _ASIDE.search("".join(word.kind for word in words)):
+            words = words[: aside.start()] + words[aside.end() :]
+            yield 1, words
+            yield from self._rewrite([], words, 2)
+
+    def joined(self, words: list[Word]) -> list[Word]:
+        """The name with its hyphenated compounds closed up, as the text will be."""
+        words = list(words)
+        for i in range(len(words) - 2, 0, -1):
+            if words[i].kind == "-" and words[i + 1 :]:
+                word = self._lexicon.compound(words[i - 1], words[i + 1])
+                if word:
+                    words[i - 1 : i + 2] = [word]
+        return words
+
+    def _rewrite(
+        self, done: list[Word], rest: list[Word], count: int
+    ) -> Iterator[tuple[int, list[Word]]]:
+        lemmas = _lemmas(rest)
+        for i, lemma in enumerate(lemmas):
+            for old, new in self._rules.get(lemma, ()):
+                if lemmas[i : i + len(old)] == old:
+                    head, tail = done + rest[:i] + new, rest[i + len(old) :]
+                    yield count, head + tail
+                    if count < _MOST_REWRITES:
+                        yield from self._rewrite(head, tail, count + 1)
+
+
+def _lemmas(words: list[Word]) -> list[str]:
+    return [word.lemma or word.text for word in words if word.kind != "-"]

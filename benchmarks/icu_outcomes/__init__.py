@@ -1,0 +1,1 @@
+"""Predict the outcomes of MIMIC-III ICU stays, with and without phenotypes."""

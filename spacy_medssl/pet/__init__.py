@@ -1,0 +1,18 @@
+"""Classify posts, by default as personal experience tweets (PETs) or not."""
+
+from . import hooks, scorer
+from .component import PostClassifier
+from .factory import make_pet_textcat
+from .labels import PET, prediction
+from .loading import classifier_of, load_classifier
+
+__all__ = [
+    "PET",
+    "PostClassifier",
+    "classifier_of",
+    "hooks",
+    "load_classifier",
+    "make_pet_textcat",
+    "prediction",
+    "scorer",
+]

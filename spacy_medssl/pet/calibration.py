@@ -1,0 +1,48 @@
+"""Fit probabilities and a decision threshold to held-out labels."""
+
+from typing import NamedTuple
+
+import numpy
+
+from .objectives import Floats, softmax, summed_cross_entropy
+
+
+class Calibration(NamedTuple):
+    """Platt scaling: one scale for the logits and one offset for each class."""
+
+    scale: float
+    offsets: list[float]
+
+    def __call__(self, logits: Floats) -> Floats:
+        return softmax(self.scale * logits + numpy.array(self.offsets))
+
+
+def fit_calibration(logits: Floats, targets: Floats) -> Calibration:
+    from scipy.optimize import minimize
+
+    unchanged = numpy.array([1.0] + [0.0] * targets.shape[1])
+
+    def loss(parameters: Floats) -> tuple[float, Floats]:
+        value, gradient = summed_cross_entropy(
+            parameters[0] * logits + parameters[1:], targets
+        )
+        gradient = numpy.array([(gradient * logits).sum(), *gradient.sum(axis=0)])
+        # A unit normal prior keeps a few separable posts from giving certainty.
+        change = parameters - unchanged
+        return value + float(change @ change) / 2, gradient + change
+
+    # The scale stays positive, so that calibration never reorders posts.
+    bounds = [(0.05, None)] + [(None, None)] * targets.shape[1]
+    scale, *offsets = minimize(loss, unchanged, jac=True, bounds=bounds).x.tolist()
+    return Calibration(scale, offsets)
+
+
+def best_threshold(probabilities: Floats) -> float:
+    """The threshold with the highest expected F1, for calibrated probabilities.
+
+    The F1 counted on a few dozen positives peaks wherever chance puts it. Its
+    expectation is smooth, and is highest at a threshold of half that F1.
+    """
+    ranked = numpy.sort(probabilities)[::-1]
+    kept = numpy.arange(1, len(ranked) + 1)
+    return float((ranked.cumsum() / (kept + ranked.sum())).max())

@@ -1,0 +1,40 @@
+"""How a classifier's labels and decisions appear on a doc."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from spacy.tokens import Doc
+
+from ..errors import MedsslError
+
+PET = "PET"
+
+Doc.set_extension("pet_label", default=None, force=True)
+Doc.set_extension("pet", getter=lambda doc: doc._.pet_label == PET, force=True)
+
+
+def classes_of(labels: Sequence[str]) -> list[str]:
+    """The classes to tell apart. A single label stands against its absence."""
+    return [labels[0], f"NOT_{labels[0]}"] if len(labels) == 1 else list(labels)
+
+
+def target_of(cats: Mapping[str, float], labels: Sequence[str]) -> list[float]:
+    """Gold `cats` as a probability for each class, or zeros if there are none."""
+    if unknown := cats.keys() - labels:
+        raise MedsslError(
+            f"The label {min(unknown)!r} is not one of {', '.join(labels)}"
+        )
+    target = [float(cats.get(label, 0.0)) for label in labels]
+    if len(labels) == 1:
+        target.append(1 - target[0] if cats else 0.0)
+    if cats and not (min(target) >= 0 and abs(sum(target) - 1) < 1e-3):
+        raise MedsslError("The cats of a post must be probabilities of one class each")
+    return target
+
+
+def prediction(doc: Doc) -> dict[str, Any]:
+    """A classified doc as a record for JSON."""
+    scores = {label: round(score, 4) for label, score in doc.cats.items()}
+    if scores.keys() == {PET}:
+        return {"score": scores[PET], "pet": doc._.pet}
+    return {"label": doc._.pet_label, "scores": scores}

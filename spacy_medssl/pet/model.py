@@ -1,0 +1,29 @@
+"""The classifier's network: an encoder, a mean over tokens and a linear layer."""
+
+import spacy
+from spacy.tokens import Doc
+from thinc.api import Linear, Model, chain, list2ragged, reduce_mean, zero_init
+from thinc.types import Floats2d
+
+from ..errors import MedsslError
+
+
+@spacy.registry.architectures("medssl.PostClassifier.v1")
+def build_post_classifier(
+    encoder: Model[list[Doc], list[Floats2d]],
+) -> Model[list[Doc], Floats2d]:
+    """One logit for each class. The encoder may be any tok2vec layer."""
+    # Starting from zero, the head sends no random gradient into the encoder.
+    output = Linear(init_W=zero_init)
+    model: Model = chain(encoder, list2ragged(), reduce_mean(), output)
+    model.set_ref("output_layer", output)
+    return model
+
+
+def refuse_listeners(model: Model) -> None:
+    """A listener would repeat one pass, and over the text as it was given."""
+    if any(hasattr(node, "upstream_name") for node in model.walk()):
+        raise MedsslError(
+            "pet_textcat needs an encoder of its own, not a listener: use "
+            "medssl.Encoder.v1 or spacy-transformers.Tok2VecTransformer.v3"
+        )

@@ -1,0 +1,1 @@
+"""Train, study and pre-train the post classifier."""

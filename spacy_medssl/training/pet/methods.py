@@ -1,0 +1,156 @@
+"""The training methods: each is a few stages, and what passes between them."""
+
+import random
+import sys
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy
+from spacy.language import Language
+
+from ...errors import MedsslError, require_extra
+from ...gpu import use_gpu
+from ...pet.labels import classes_of
+from ...pet.objectives import Floats
+from .posts import Labelled, Post, check_classes, distinct_texts, sample
+from .settings import Preset
+from .splits import split_off
+from .stages import Run
+
+DEFAULT_METHOD = "self-training"
+
+
+def supervised(run: Run, pool: list[str]) -> Language:
+    return run.fit("supervised", run.rows(run.train))
+
+
+def pseudo_label(run: Run, pool: list[str]) -> Language:
+    """The supervised model's decisions, in the inverse of the labels' class ratio."""
+    settings, classes = run.preset.pseudo_label, classes_of(run.labels)
+    texts = _draw(pool, settings.candidates, run.seed)
+    decisions = run.teach("supervised", run.rows(run.train), texts).argmax(axis=1)
+    counts = Counter(post.label for post in run.train)
+    kept = invert_ratio(decisions, [counts[label] for label in classes], settings.kept)
+    if len(kept) < settings.kept:
+        _say(f"The pool fills the inverted class ratio with {len(kept):,} posts")
+    guessed = [Post(texts[index], classes[decisions[index]]) for index in kept]
+    return run.fit("pseudo_label", run.rows(run.train + guessed))
+
+
+def consistency(run: Run, pool: list[str]) -> Language:
+    settings = run.preset.consistency
+    texts = _draw(pool, settings.pool_size, run.seed)
+    rows = run.rows(run.train) + [{"text": text} for text in texts]
+    steps = run.preset.stages["consistency"].steps(len(rows))
+    loss = {
+        "@losses": "medssl.Consistency.v1",
+        "labelled_share": len(run.train) / len(rows),
+        "ramp_up_steps": round(settings.ramp_up * steps),
+        "max_weight": settings.max_weight,
+    }
+    return run.fit("consistency", rows, loss=loss)
+
+
+def self_training(run: Run, pool: list[str]) -> Language:
+    """Each round learns, from noised posts, the last round's probabilities."""
+    settings = run.preset.self_training
+    texts = _draw(pool, settings.pool_size, run.seed)
+    real = [post.text for post in run.train] + texts
+    room = min(settings.pool_size - len(texts), int(settings.remixes * len(real)))
+    texts += remix(real, room, run.seed)
+    rows = labelled = run.rows(run.train)
+    *teachers, student = settings.rounds
+    for teacher in teachers:
+        soft = sharpen(run.teach(teacher, rows, texts), settings.sharpness)
+        rows = labelled * settings.label_repeats + run.soft_rows(texts, soft)
+    return run.fit(student, rows)
+
+
+METHODS: dict[str, Callable[[Run, list[str]], Language]] = {
+    "supervised": supervised,
+    "pseudo-label": pseudo_label,
+    "consistency": consistency,
+    DEFAULT_METHOD: self_training,
+}
+
+
+def method_name(name: str) -> str:
+    name = DEFAULT_METHOD if name == "default" else name
+    if name not in METHODS:
+        raise MedsslError(f"The method {name} is not one of {', '.join(METHODS)}")
+    return name
+
+
+def train_classifier(
+    labelled: Labelled,
+    pool: Sequence[str],
+    work: Path,
+    *,
+    preset: Preset,
+    method: str = DEFAULT_METHOD,
+    seed: int = 0,
+    gpu: int = -1,
+) -> tuple[Language, list[Post]]:
+    """A calibrated pipeline, and the posts that were held out to calibrate it.
+
+    An interrupted training goes on from what it left in `work`.
+    """
+    require_extra("train", "torch", "transformers")
+    train_with = METHODS[method_name(method)]
+    check_classes(labelled)
+    use_gpu(gpu)
+    share = min(preset.held_out.share, preset.held_out.limit / len(labelled.posts))
+    held_out, train = split_off(labelled.posts, share, seed)
+    _say(f"{len(train):,} labelled posts to train on, {len(held_out):,} held out")
+    texts = list(distinct_texts(pool, (post.text for post in labelled.posts)))
+    if left_out := len(pool) - len(texts):
+        _say(f"{left_out:,} unlabelled posts are blank or repeats, and are left out")
+    run = Run(preset, labelled.labels, train, held_out, work, seed, gpu)
+    return train_with(run, texts), held_out
+
+
+def invert_ratio(decisions: numpy.ndarray, counts: list[int], size: int) -> list[int]:
+    """Up to `size` positions in `decisions`, each class in inverse ratio to `counts`.
+
+    If a class runs short, all classes get fewer, and the ratio holds.
+    """
+    shares = 1 / numpy.array(counts)
+    shares /= shares.sum()
+    found = [numpy.flatnonzero(decisions == label) for label in range(len(counts))]
+    total = min(size, *(len(f) / share for f, share in zip(found, shares, strict=True)))
+    return sorted(
+        position
+        for positions, share in zip(found, shares, strict=True)
+        for position in positions[: round(total * share)].tolist()
+    )
+
+
+def sharpen(probabilities: Floats, sharpness: float) -> Floats:
+    raised = probabilities**sharpness
+    return raised / raised.sum(axis=1, keepdims=True)
+
+
+def remix(texts: list[str], count: int, seed: int) -> list[str]:
+    """Made-up posts, each the start of one real post and the end of another.
+
+    They show a student what its teacher thinks between the real posts.
+    """
+    rng = random.Random(seed)
+    remixes = []
+    for _ in range(count):
+        first, second = (text.split() for text in rng.choices(texts, k=2))
+        cut = rng.uniform(0.2, 0.8)
+        words = first[: round(cut * len(first))] + second[round(cut * len(second)) :]
+        remixes.append(" ".join(words))
+    return remixes
+
+
+def _draw(pool: list[str], size: int, seed: int) -> list[str]:
+    if len(pool) > size:
+        _say(f"Drawing {size:,} of the {len(pool):,} unlabelled posts")
+    return sample(pool, size, seed)
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr)

@@ -1,0 +1,156 @@
+"""Read labelled and unlabelled posts, and refuse labels that cannot be learnt."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ...errors import MedsslError
+from ...formats import ReadOptions, Record, read_records, require_good
+from ...pet.labels import PET, classes_of
+from ...pet.normaliser import Normaliser, bundled_medicines
+
+MIN_POSTS_A_CLASS = 5
+
+_YES = frozenset("1 1.0 yes y true t pet positive".split())
+_NO = frozenset("0 0.0 no n false f not_pet non_pet nonpet negative".split())
+
+_normalise = Normaliser(bundled_medicines(), "medicine")
+
+
+class Post(NamedTuple):
+    text: str
+    label: str
+    """One of the classes."""
+
+    def cats(self, labels: Sequence[str]) -> dict[str, float]:
+        return {label: float(label == self.label) for label in labels}
+
+
+class Labelled(NamedTuple):
+    posts: list[Post]
+    labels: list[str]
+
+
+def repeat_key(text: str) -> str:
+    """What two posts share if the classifier sees them as the same."""
+    return _normalise(text).casefold()
+
+
+def read_labelled(
+    path: Path, options: ReadOptions, labels: Sequence[str] | None = None
+) -> Labelled:
+    """Every row of a file with its class, among `labels` or those that it uses."""
+    records = list(require_good(read_records([path], options)))
+    if not records:
+        raise MedsslError(f"{path} has no posts")
+    if all(record.label is None for record in records):
+        raise MedsslError(
+            f"{path} has no labels; name their column with --label-column"
+        )
+    for record in records:
+        if record.label is None:
+            raise MedsslError(f"{record.place}: the label is empty")
+    labels = list(labels or _find_labels(records))
+    classes = _spellings(labels)
+    for record in records:
+        if _fold(record.label) not in classes:
+            known = "yes or no" if labels == [PET] else f"one of {', '.join(labels)}"
+            raise MedsslError(
+                f"{record.place}: the label {_shown(record.label)} is not {known}; "
+                "correct it, or train with all the classes listed in --labels"
+            )
+    return Labelled([Post(r.text, classes[_fold(r.label)]) for r in records], labels)
+
+
+def read_for_training(
+    path: Path, options: ReadOptions, labels: Sequence[str] | None = None
+) -> Labelled:
+    labelled = read_labelled(path, options, labels)
+    try:
+        check_classes(labelled)
+    except MedsslError as error:
+        raise MedsslError(f"{path}: {error}") from None
+    return labelled
+
+
+def check_classes(labelled: Labelled) -> None:
+    distinct = {(repeat_key(post.text), post.label) for post in labelled.posts}
+    counts = Counter(label for _, label in distinct)
+    if len(counts) == 1:
+        raise MedsslError(
+            f"every post has the class {_shown(*counts)}, and training needs two"
+        )
+    for label in classes_of(labelled.labels):
+        if counts[label] < MIN_POSTS_A_CLASS:
+            raise MedsslError(
+                f"too few posts of the class {_shown(label)}: {counts[label]} "
+                f"different ones, and training needs at least {MIN_POSTS_A_CLASS}"
+            )
+
+
+def read_texts(paths: Sequence[Path], options: ReadOptions) -> Iterator[str]:
+    """Unlabelled posts. Labels in the files are ignored, and need not be there."""
+    options = replace(options, label_column=None, post_per_line=True)
+    return (record.text for record in require_good(read_records(paths, options)))
+
+
+def distinct_texts(texts: Iterable[str], excluded: Iterable[str]) -> Iterator[str]:
+    """The texts that are not blank and repeat neither each other nor `excluded`."""
+    # Hashes, since a pool may have ten million posts.
+    seen = {hash(repeat_key(text)) for text in ("", *excluded)}
+    for text in texts:
+        if (key := hash(repeat_key(text))) not in seen:
+            seen.add(key)
+            yield text
+
+
+def sample(texts: Sequence[str], size: int, seed: int) -> list[str]:
+    return random.Random(seed).sample(texts, min(size, len(texts)))
+
+
+def _find_labels(records: list[Record]) -> list[str]:
+    """PET for yes and no. Else the file's labels, with the rarer of two first."""
+    counts = Counter(_fold(record.label) for record in records)
+    first = {_fold(record.label): record for record in reversed(records)}
+    names = counts.keys()
+    # "neutral" beside "positive" and "negative", or 2 beside 0 and 1, is a class.
+    others = names - _YES - _NO
+    is_scale = others == {"neutral"} or all(name.isdecimal() for name in names)
+    if not others or (names & _YES and names & _NO and not is_scale):
+        return [PET]
+    for name, count in counts.items():
+        if count < MIN_POSTS_A_CLASS and len(counts) > 2:
+            raise MedsslError(
+                f"{first[name].place}: the label {_shown(first[name].label)} is "
+                f"unknown, or has fewer than the {MIN_POSTS_A_CLASS} posts that a "
+                "class needs"
+            )
+    if len(counts) == 2:
+        ordered = sorted(names, key=lambda n: (n not in _YES, n in _NO, counts[n], n))
+    else:
+        ordered = sorted(names)
+    return [str(first[name].label) for name in ordered]
+
+
+def _spellings(labels: list[str]) -> dict[str, str]:
+    """The class that each folded label in a file stands for."""
+    classes = classes_of(labels)
+    spellings = {_fold(label): label for label in classes}
+    if len(spellings) < len(classes):
+        raise MedsslError("--labels names a class twice")
+    if len(labels) > 1:
+        return spellings
+    return dict.fromkeys(_YES, classes[0]) | dict.fromkeys(_NO, classes[1]) | spellings
+
+
+def _fold(label: str | None) -> str:
+    return "_".join((label or "").casefold().replace("-", " ").split())
+
+
+def _shown(label: str | None) -> str:
+    # A long label is most likely a post in the wrong column.
+    is_short = label is not None and len(label) <= 24 and label.count(" ") < 3
+    return repr(label) if is_short else "(a long text)"

@@ -1,0 +1,152 @@
+"""Presets: the settings of each method and of each stage of training."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Self, TypeVar
+
+import srsly
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+
+from ...errors import MedsslError
+from ..loop import read_config
+
+PRESETS = ("default", "accurate", "paper")
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Stage(Settings):
+    """One run of the training loop."""
+
+    encoder: str | None = None
+    models: PositiveInt = 1
+    """How many are trained and averaged, where the stage teaches another."""
+    epochs: PositiveFloat
+    min_steps: PositiveInt = 1
+    batch_size: PositiveInt = 32
+    learn_rate: PositiveFloat
+    head_rate: PositiveFloat = 1e-3
+    layer_decay: Share = 1.0
+    warmup: Share = 0.1
+    dropout: Share = 0.1
+    mask_rate: Share = 0.0
+
+    def steps(self, posts: int) -> int:
+        batches = math.ceil(posts / self.batch_size)
+        return max(self.min_steps, math.ceil(self.epochs * batches))
+
+
+class Model(Settings):
+    encoder: str
+    pipeline: str
+    medicines: list[str]
+
+
+class HeldOut(Settings):
+    share: Annotated[float, Field(gt=0, le=0.5)]
+    limit: PositiveInt
+
+
+class PseudoLabel(Settings):
+    candidates: PositiveInt
+    kept: PositiveInt
+
+
+class Consistency(Settings):
+    pool_size: PositiveInt
+    ramp_up: Share
+    max_weight: NonNegativeFloat
+
+
+class SelfTraining(Settings):
+    rounds: Annotated[list[str], Field(min_length=2)]
+    pool_size: PositiveInt
+    remixes: NonNegativeFloat
+    sharpness: PositiveFloat
+    label_repeats: NonNegativeInt
+
+
+class Preset(Settings):
+    model: Model
+    held_out: HeldOut
+    pseudo_label: PseudoLabel
+    consistency: Consistency
+    self_training: SelfTraining
+    stages: dict[str, Stage]
+
+    @model_validator(mode="after")
+    def _rounds_are_stages(self) -> Self:
+        if unknown := set(self.self_training.rounds) - self.stages.keys():
+            raise ValueError(f"the round {min(unknown)} is not in [stages]")
+        return self
+
+
+def read_preset(name: str = "default", changes: Mapping[str, Any] = {}) -> Preset:
+    """A preset of ours, or a file of changes to the default one."""
+    if name not in PRESETS and not Path(name).is_file():
+        raise MedsslError(
+            f"The preset {name} is neither a file nor one of {', '.join(PRESETS)}"
+        )
+    file = f"pet_{name}.cfg" if name in PRESETS else name
+    return read_settings(Preset, ["pet_default.cfg", file], changes)
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def read_settings(kind: type[S], files: Sequence[str], changes: Mapping[str, Any]) -> S:
+    """Config files, each laid over the last, and then `changes` by dotted name."""
+    values: dict[str, Any] = {}
+    for file in files:
+        try:
+            _update(values, read_config(file))
+        except (SystemExit, ValueError) as error:
+            reason = " ".join(str(error).split())[:160]
+            raise MedsslError(f"{file} cannot be read as a config: {reason}") from None
+    for name, value in changes.items():
+        for key in reversed(name.split(".")):
+            value = {key: value}
+        _update(values, value)
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = ".".join(map(str, first["loc"])) or "in the preset"
+        raise MedsslError(f"Bad setting {name}: {first['msg']}") from None
+
+
+def parse_changes(assignments: Sequence[str]) -> dict[str, Any]:
+    """NAME=VALUE pairs from the command line. A value is JSON, or else a string."""
+    changes = {}
+    for assignment in assignments:
+        name, sign, value = assignment.partition("=")
+        if not sign:
+            raise MedsslError(f"--set takes NAME=VALUE, not {assignment}")
+        try:
+            changes[name] = srsly.json_loads(value)
+        except ValueError:
+            changes[name] = value
+    return changes
+
+
+def _update(values: dict[str, Any], changes: Mapping[str, Any]) -> None:
+    for key, value in changes.items():
+        if isinstance(value, dict) and isinstance(values.get(key), dict):
+            _update(values[key], value)
+        else:
+            values[key] = value

@@ -1,0 +1,44 @@
+"""Split posts by class, keeping the repeats of a text on one side."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from .posts import Post, repeat_key
+
+
+def make_folds(posts: Sequence[Post], count: int, seed: int) -> list[list[Post]]:
+    """Folds of nearly the same size and class ratio."""
+    folds: list[list[Post]] = [[] for _ in range(count)]
+    for groups in _groups_by_class(posts, seed):
+        for group in groups:
+            min(folds, key=len).extend(group)
+    return folds
+
+
+def split_off(
+    posts: Sequence[Post], share: float, seed: int
+) -> tuple[list[Post], list[Post]]:
+    """`share` of each class, with at least one post of it, and the rest.
+
+    With one seed, a smaller share is part of a larger one.
+    """
+    taken: list[Post] = []
+    rest: list[Post] = []
+    for groups in _groups_by_class(posts, seed):
+        wanted = len(taken) + max(1, round(share * sum(map(len, groups))))
+        for group in groups:
+            (taken if len(taken) < wanted else rest).extend(group)
+    return taken, rest
+
+
+def _groups_by_class(posts: Sequence[Post], seed: int) -> Iterable[list[list[Post]]]:
+    repeats = defaultdict(list)
+    for post in posts:
+        repeats[repeat_key(post.text)].append(post)
+    groups = [repeats[key] for key in sorted(repeats)]
+    random.Random(seed).shuffle(groups)
+    by_class = defaultdict(list)
+    for group in groups:
+        by_class[group[0].label].append(group)
+    return [by_class[label] for label in sorted(by_class)]

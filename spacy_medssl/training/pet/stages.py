@@ -1,0 +1,116 @@
+"""Run one stage of a method through spaCy's training loop."""
+
+import gc
+import shutil
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy
+import srsly
+from spacy.language import Language
+from thinc.api import Config
+
+from ...cache import content_hash
+from ...outputs import whole_file
+from ...pet import classifier_of
+from ...pet.labels import classes_of
+from ...pet.objectives import Floats
+from ..loop import read_config, train_pipeline
+from .posts import Post
+from .settings import Preset, Stage
+
+Row = dict[str, Any]
+"""A post as the corpus reader takes it: `text`, and `cats` if it has a label."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """What the stages of one training share."""
+
+    preset: Preset
+    labels: list[str]
+    train: list[Post]
+    held_out: list[Post]
+    work: Path
+    seed: int
+    gpu: int
+
+    def rows(self, posts: Sequence[Post]) -> list[Row]:
+        return [{"text": post.text, "cats": post.cats(self.labels)} for post in posts]
+
+    def soft_rows(self, texts: Sequence[str], probabilities: Floats) -> list[Row]:
+        return [
+            {"text": text, "cats": dict(zip(self.labels, row, strict=False))}
+            for text, row in zip(texts, probabilities.tolist(), strict=True)
+        ]
+
+    def fit(
+        self, name: str, rows: list[Row], *, loss: Row | None = None, member: int = 0
+    ) -> Language:
+        """Train the stage `name` on `rows`, and calibrate it on the held-out posts."""
+        folder = self.work / self._key(name, rows, member)
+        folder.mkdir(parents=True, exist_ok=True)
+        srsly.write_jsonl(folder / "train.jsonl", rows)
+        srsly.write_jsonl(folder / "dev.jsonl", self.rows(self.held_out))
+        config = self._config(self.preset.stages[name], len(rows), member)
+        config["paths"] = {n: str(folder / f"{n}.jsonl") for n in ("train", "dev")}
+        if loss:
+            config["components"]["pet_textcat"]["loss"] = loss
+        encoder = config["vars"]["encoder"]
+        print(f"Stage {name}: {encoder} on {len(rows):,} posts", file=sys.stderr)
+        # A checkpoint takes as long as some hundred steps on a GPU.
+        every = 100 if self.gpu < 0 else 5000
+        nlp = train_pipeline(config, folder, gpu=self.gpu, checkpoint_every=every)
+        shutil.rmtree(folder)
+        return nlp
+
+    def teach(self, name: str, rows: list[Row], texts: list[str]) -> Floats:
+        """The mean probabilities for `texts` of the stage's models.
+
+        Each model's are kept on disk, so that a resumed run does not train it again.
+        """
+        if not texts:
+            return numpy.empty((0, len(classes_of(self.labels))))
+        opinions = []
+        for member in range(self.preset.stages[name].models):
+            key = content_hash(self._key(name, rows, member), srsly.json_dumps(texts))
+            path = self.work / f"{key}.npy"
+            if not path.exists():
+                probabilities = _label(self.fit(name, rows, member=member), texts)
+                with whole_file(path) as file:
+                    numpy.save(file, probabilities)
+                # A pipeline has reference cycles, and the next needs its memory.
+                gc.collect()
+            opinions.append(numpy.load(path))
+        return numpy.mean(opinions, axis=0)
+
+    def _config(self, stage: Stage, posts: int, member: int) -> Config:
+        steps = stage.steps(posts)
+        model = self.preset.model
+        overrides = {
+            "system.seed": (self.seed + 1000 * member) % 2**32,
+            "vars.encoder": stage.encoder or model.encoder,
+            "vars.steps": steps,
+            "vars.warmup_steps": int(stage.warmup * steps),
+            "vars.batch_size": stage.batch_size,
+            "vars.head_rate": stage.head_rate,
+            "vars.encoder_scale": stage.learn_rate / stage.head_rate,
+            "vars.layer_decay": stage.layer_decay,
+            "vars.dropout": stage.dropout,
+            "vars.mask_rate": stage.mask_rate,
+            "initialize.components.pet_textcat.labels": self.labels,
+            "initialize.components.pet_textcat.medicines": model.medicines,
+        }
+        return read_config(model.pipeline, overrides)
+
+    def _key(self, name: str, rows: list[Row], member: int) -> str:
+        config = self._config(self.preset.stages[name], len(rows), member)
+        return content_hash(config.to_str(), srsly.json_dumps([rows, self.held_out]))
+
+
+def _label(teacher: Language, texts: list[str]) -> Floats:
+    print(f"Labelling {len(texts):,} posts", file=sys.stderr)
+    return classifier_of(teacher).predict(map(teacher.make_doc, texts))

@@ -1,0 +1,137 @@
+"""The paper's study: every method on the same folds, at several shares of labels."""
+
+import gc
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+import srsly
+from spacy.language import Language
+
+from ...cache import content_hash
+from ...errors import MedsslError
+from ...outputs import whole_file
+from .evaluation import evaluate_classifier
+from .methods import DEFAULT_METHOD, train_classifier
+from .posts import Labelled, Post, check_classes, distinct_texts
+from .settings import Preset
+from .splits import make_folds, split_off
+
+FOLDS = 10
+BASELINE = "supervised"
+
+
+class Split(NamedTuple):
+    train: list[Post]
+    hidden: list[str]
+    """The training posts whose labels the share leaves out."""
+    test: list[Post]
+
+
+class Cell(NamedTuple):
+    """One training of the study."""
+
+    arm: str
+    percent: int
+    fold: int
+
+
+class Arm(NamedTuple):
+    preset: Preset
+    method: str = DEFAULT_METHOD
+
+
+def split_fold(posts: Sequence[Post], fold: int, percent: int, *, seed: int) -> Split:
+    folds = make_folds(posts, FOLDS, seed)
+    test = folds.pop(fold)
+    rest = [post for other in folds for post in other]
+    train, hidden = split_off(rest, percent / 100, seed + fold)
+    return Split(train, [post.text for post in hidden], test)
+
+
+@dataclass(frozen=True)
+class Study:
+    labelled: Labelled
+    pool: list[str]
+    arms: dict[str, Arm]
+    folder: Path
+    seed: int = 0
+    gpu: int = -1
+
+    def run(self, cells: Sequence[Cell]) -> list[dict[str, Any]]:
+        """Each cell's scores. A cell that an earlier run finished is not run again."""
+        finished = {cell: self._finished(cell) for cell in cells}
+        smallest = min(cell.percent for cell in cells)
+        for fold in {cell.fold for cell in cells}:
+            split = split_fold(self.labelled.posts, fold, smallest, seed=self.seed)
+            try:
+                check_classes(Labelled(split.train, self.labelled.labels))
+            except MedsslError as error:
+                raise MedsslError(f"With {smallest}% of the labels, {error}") from None
+        return [result or self._run(cell) for cell, result in finished.items()]
+
+    def train(self, cell: Cell) -> tuple[Language, Split]:
+        split = split_fold(self.labelled.posts, cell.fold, cell.percent, seed=self.seed)
+        # No labelled post gets in through the user's pool, least of all a test post.
+        extra = distinct_texts(self.pool, (post.text for post in self.labelled.posts))
+        arm = self.arms[cell.arm]
+        nlp, _ = train_classifier(
+            Labelled(split.train, self.labelled.labels),
+            [*split.hidden, *extra],
+            self._path(cell).with_suffix(".work"),
+            preset=arm.preset,
+            method=arm.method,
+            seed=self.seed + cell.fold,
+            gpu=self.gpu,
+        )
+        shutil.rmtree(self._path(cell).with_suffix(".work"))
+        return nlp, split
+
+    def record(self, cell: Cell, nlp: Language, split: Split) -> dict[str, Any]:
+        result = {
+            **cell._asdict(),
+            "labelled": len(split.train),
+            **evaluate_classifier(nlp, split.test),
+            "key": self._key(cell),
+        }
+        with whole_file(self._path(cell)) as file:
+            file.write(srsly.json_dumps(result, indent=2).encode())
+        return result
+
+    def _run(self, cell: Cell) -> dict[str, Any]:
+        print(f"== {cell.arm}, {cell.percent}%, fold {cell.fold + 1}", file=sys.stderr)
+        result = self.record(cell, *self.train(cell))
+        gc.collect()
+        return result
+
+    def _finished(self, cell: Cell) -> dict[str, Any] | None:
+        path = self._path(cell)
+        if not path.exists():
+            return None
+        result = cast(dict[str, Any], srsly.read_json(path))
+        if result["key"] != self._key(cell):
+            raise MedsslError(
+                f"{path} comes from other posts or settings; name a new folder"
+            )
+        return result
+
+    def _path(self, cell: Cell) -> Path:
+        return self.folder / "cells" / f"{cell.arm}-{cell.percent}-{cell.fold + 1}.json"
+
+    def _key(self, cell: Cell) -> str:
+        arm = self.arms[cell.arm]
+        data = srsly.json_dumps([self.labelled, self.pool, arm.method, self.seed])
+        return content_hash(data, arm.preset.model_dump_json())
+
+
+def plan(arms: Iterable[str], percents: Sequence[int], folds: int) -> list[Cell]:
+    """Fold by fold, so that a study which is cut short has whole pairs."""
+    return [
+        Cell(arm, percent, fold)
+        for fold in range(folds)
+        for percent in percents
+        for arm in arms
+    ]

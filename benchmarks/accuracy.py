@@ -57,7 +57,7 @@ def keywords() -> dict[str, Annotator]:
     matcher = PhraseMatcher(nlp.vocab, attr="LOWER")
     for term in bundled_ontology().values():
         names = [term.name, *(synonym.text for synonym in term.synonyms)]
-        matcher.add(term.id, list(nlp.tokenizer.pipe(names)))
+        matcher.add(term.id, list(map(nlp.make_doc, names)))
 
     def find(text: str, longest: bool) -> list[Prediction]:
         spans = matcher(nlp(text), as_spans=True)

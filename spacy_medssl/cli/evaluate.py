@@ -44,7 +44,6 @@ def evaluate(
 ) -> None:
     """Score HPO annotation against gold labels."""
     from ..formats.gold import read_gold
-    from ..hpo.component import UsesOntology
     from ..hpo.scorer import score_pipeline
     from ..loading import load
 
@@ -52,11 +51,7 @@ def evaluate(
     nlp = load(
         model, fast=fast, nested=nested, ontology=ontology, synonyms=synonyms, gpu=gpu
     )
-    # A saved pipeline may carry a release of its own.
-    in_use = (
-        pipe.ontology for _, pipe in nlp.pipeline if isinstance(pipe, UsesOntology)
-    )
-    scores = score_pipeline(nlp, documents, ontology=next(in_use, None), nested=nested)
+    scores = score_pipeline(nlp, documents, nested=nested)
     print(json.dumps(scores) if format is ScoreFormat.json else _table(scores))
 
 

@@ -19,6 +19,8 @@ from .reading import read_records, require_good
 from .records import ReadOptions, Record, fold
 
 _HPO_ID = re.compile(r"\s*HP[:_]([0-9]{7})\s*", re.IGNORECASE)
+# Tools that export labels write 5, 5.0 or "5".
+_OFFSET = re.compile(r"(-?[0-9]{1,12})(?:\.0+)?")
 _FLAGS = ("negated", "family", "uncertain")
 
 
@@ -98,10 +100,10 @@ def _span(span: Any, length: int, name: str) -> GoldSpan:
 
 
 def _range(pair: Any, low: int, high: int, name: str) -> tuple[int, int]:
-    is_pair = isinstance(pair, list) and len(pair) == 2
-    if not is_pair or not all(type(x) in (int, float) and x % 1 == 0 for x in pair):
+    offsets = [_OFFSET.fullmatch(str(x)) for x in pair] if type(pair) is list else []
+    if len(offsets) != 2 or None in offsets:
         raise MedsslError(f"{name} needs a start and an end that are whole numbers")
-    start, end = map(int, pair)
+    start, end = (int(offset[1]) for offset in offsets if offset)
     if not low <= start < end <= high:
         raise MedsslError(
             f"{name} runs from {start} to {end}; it must be a range of characters "

@@ -10,7 +10,9 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..errors import MedsslError
 from ..ontology import Ontology, bundled_ontology
+from .component import UsesOntology
 from .mentions import SPANS_KEY, read_mentions
 from .reference import Gold, GoldSpan, characters, read_reference
 
@@ -69,10 +71,14 @@ def score_pipeline(
     ontology: Ontology | None = None,
     nested: bool = False,
 ) -> Scores:
-    """Annotate the gold documents' texts and score the result."""
+    """Annotate the gold texts and score them, by default in the pipeline's release."""
+    pipes: list[object] = [pipe for _, pipe in nlp.pipeline]
+    in_use = [pipe.ontology for pipe in pipes if isinstance(pipe, UsesOntology)]
+    if not in_use:
+        raise MedsslError("The pipeline has no component that finds HPO terms")
     found = map(predictions, nlp.pipe(gold.text for gold in documents))
     pairs = zip(documents, found, strict=True)
-    return score_predictions(pairs, ontology=ontology, nested=nested)
+    return score_predictions(pairs, ontology=ontology or in_use[0], nested=nested)
 
 
 def predictions(doc: Doc) -> list[Prediction]:

@@ -69,7 +69,7 @@ def test_labels_beside_no_spans_are_document_labels(read):
 
 
 def test_other_spellings_of_ids_and_offsets(read):
-    span = {"start": 0.0, "end": 5.0, "hpo_id": "hp_0001945 ", "negated": None}
+    span = {"start": 0.0, "end": "5", "hpo_id": "hp_0001945 ", "negated": None}
     [gold] = read(
         {"ID": 7, "Text": "fever", "HPO_IDs": ["HP_0001945"], "spans": [span]}
     )
@@ -85,7 +85,7 @@ def test_other_spellings_of_ids_and_offsets(read):
         ({"spans": [[0, 5, FEVER]]}, "span 1 is not an object"),
         ({"spans": [SPAN, SPAN | {"end": 7}]}, "span 2 runs from 0 to 7"),
         ({"spans": [SPAN | {"start": 5}]}, "span 1 runs from 5 to 5"),
-        ({"spans": [SPAN | {"end": "5"}]}, "span 1 needs a start and an end"),
+        ({"spans": [SPAN | {"end": 4.5}]}, "span 1 needs a start and an end"),
         ({"spans": [SPAN | {"negated": "no"}]}, '"negated" of span 1 is not true'),
         ({"spans": [SPAN | {"parts": [[0, 6]]}]}, "a part of span 1 runs from 0 to 6"),
     ],

@@ -4,6 +4,7 @@ import pytest
 import spacy
 from spacy.training import Corpus, Example
 
+from spacy_medssl import MedsslError, use_ontology
 from spacy_medssl.formats.gold import gold_docbin, gold_examples
 from spacy_medssl.hpo.mentions import Mention, write_mentions
 from spacy_medssl.hpo.reference import Gold, GoldSpan
@@ -11,6 +12,7 @@ from spacy_medssl.hpo.scorer import (
     Prediction,
     calibration_error,
     score_examples,
+    score_pipeline,
     score_predictions,
 )
 from spacy_medssl.ontology import Ontology, Term
@@ -166,3 +168,13 @@ def test_a_reference_may_hold_plain_mentions_or_no_labels():
     scores = score_examples([labelled, unlabelled], ontology=TOY)
     assert prf(scores, "exact") == [1, 1, 1]
     assert score_examples([unlabelled], ontology=TOY)["hpo_exact_f"] is None
+
+
+def test_a_pipeline_is_scored_in_its_own_release():
+    nlp = blank_pipeline()
+    documents = [Gold("", "He has a fever.", (OLD_FEVER,))]
+    with pytest.raises(MedsslError, match="no component that finds HPO terms"):
+        score_pipeline(nlp, documents)
+    nlp.add_pipe("hpo_matcher")
+    use_ontology(nlp, TOY)
+    assert prf(score_pipeline(nlp, documents), "exact") == [1, 1, 1]

@@ -1,4 +1,5 @@
 """Each line is a note, `=>`, and the names of exactly the terms that it gives."""
+# ruff: noqa: E501
 
 import pytest
 
@@ -30,6 +31,7 @@ a serum sodium level of 121 mEq/L => Hyponatremia
 Na+: 121, K+ = 6.9 => Hyponatremia; Hyperkalemia
 Na 121 K 6.9 Cl 100 => Hyponatremia; Hyperkalemia
 Na121 K6.9 => Hyponatremia; Hyperkalemia
+Hb 6 s/p transfusion => Anemia
 K 2.4 => Hypokalemia
 Ca2+ 13.9 mg/dL => Hypercalcemia
 Hb-6.1 gm% => Anemia
@@ -71,6 +73,8 @@ WBC 9,000/mm3. Differential: 2% eosinophils, 60% neutrophils =>
 AST/ALT 320/30 => high AST
 AST and ALT were 30 and 450 U/L, respectively. => high ALT
 BUN/Cr 80/1.0 => high BUN
+Foo, bar and ALT were 900, 20 and 30, respectively. =>
+Activity in leukocytes showed levels of 0.5, 0.8 and 1.1 nmol/h/mg. =>
 Myoglobin and ALT were 900 and 30, respectively. =>
 Normal sodium and a potassium of 6.9 => Hyperkalemia
 protein/creatinine 3.5 =>
@@ -164,6 +168,8 @@ platelets < 10,000 => Thrombocytopenia
 platelets >50,000 =>
 glucose greater than 600 mg/dL => Hyperglycemia
 CRP <20 mg/L =>
+Labs were notable for platelets <10,000. => Thrombocytopenia
+Paracetamol for a temperature > 38.5. =>
 Platelets fell from 237 to 75. => Thrombocytopenia
 Haemoglobin dropped from a baseline of 137 to 72 g/L. => Anemia
 Hemoglobin fell from 15.5 g/dL to 13.9 g/dL. =>
@@ -209,8 +215,14 @@ ALT 48 U/L (high) => high ALT
 ALT was elevated at 48. => high ALT
 ALT 60 U/L (within normal limits) =>
 Creatinine was normal at 1.4. =>
+Potassium was low-normal at 3.6. =>
+Platelets were as high as 300. =>
+ALP 2110 U/I (vn 35-129 U/I) => high ALP
 Sodium 140 mmol/L, low potassium =>
 ALT 30 U/L high fever =>
+Na 140 low K 4.0 =>
+He had a low potassium of 3.5. => Hypokalemia
+Ferritin 2.500 ng/mL (15-300) =>
 A 60-year-old man. HR 72 (80-120) =>
 """,
     "specimens": """
@@ -257,6 +269,11 @@ Creatinine clearance 25 mL/min =>
 Hemoglobin A2 3.5% =>
 Mean corpuscular hemoglobin 6 g/dL =>
 Non-HDL cholesterol 30 mg/dL =>
+as fever [38] and platelets [12] suggest =>
+Stages: T3-22, T4-52; N0-32 =>
+Intake of cholesterol (-17.4 mg/dL) fell. =>
+Dextrose with potassium 10 mmol/L was started. =>
+a balanced t(9;15)(p24;q15) translocation =>
 CK7 and CK20 were positive, as was p53. =>
 Fractures of T4 and C3 were seen 2 years ago. =>
 Mean hemoglobin was 8.1 g/dL. =>
@@ -278,6 +295,8 @@ A three-week-old with a heart rate of 65/min. => Bradycardia
 A forty-five-year-old has a pulse of 130. => Tachycardia
 45 y/o F with HR 130 => Tachycardia
 45M with HR 130 => Tachycardia
+The patient (male, 58 years) had HR 130. => Tachycardia
+A 58 yr male, Hb 12.5 => Anemia
 72yo, HR 130 => Tachycardia
 Age: 45  Sex: M\\nHb 12.4 g/dL => Anemia
 Age: 45  Sex: F\\nHb 12.4 g/dL =>
@@ -285,6 +304,7 @@ A patient aged 45 years. Hb 12.4 g/dL =>
 A 45-year-old. His Hb is 12.4 g/dL. => Anemia
 The patient is 45 years of age. Pulse 130. => Tachycardia
 A man in his late 40s. Respiratory rate 28 breaths/min. => Tachypnea
+A 19-year-old girl. Respiratory rate was increased (24 breaths/min). => Tachypnea
 Mrs. Smith has a pulse of 130. => Tachycardia
 A 12-year-old boy. ALP 320 U/L. =>
 A 52-year-old man. ALP 320 U/L. => high ALP
@@ -328,6 +348,8 @@ His height was 3 SD below the mean. => Short stature
 Height more than 2 standard deviations above the mean => Tall stature
 Height less than 2 SD below the mean =>
 Height 150 cm (3 SD) =>
+Height is more than 2 SD's below the mean. => Short stature
+Head circumference of the patient was 42 cm, which was below P3. => Microcephaly
 Height < -2 SD => Short stature
 Height between -1 SD and -2 SD =>
 Height -3 to -4 SD => Short stature
@@ -370,4 +392,5 @@ def cases():
 
 @pytest.mark.parametrize(("text", "expected"), list(cases()))
 def test_terms(measure, text, expected):
-    assert sorted(span.label_ for span in measure(text).spans["hpo"]) == expected
+    doc = measure(text)
+    assert sorted(span.label_ for span in doc.spans["hpo"]) == expected

@@ -79,7 +79,6 @@ def _mention(finding: Finding, hpo_id: str, positions: Layout) -> Mention:
     start, end = positions.tokens(finding.start, finding.end)
     gaps: tuple[int, ...] = ()
     if finding.gap:
-        first = positions.tokens(finding.start, finding.gap[0])[1]
-        last = positions.tokens(finding.gap[1], finding.end)[0]
+        first, last = (positions.tokens(0, offset)[1] for offset in finding.gap)
         gaps = tuple(range(first - start, last - start))
     return Mention(start, end, hpo_id, finding.score, "measurement", gaps=gaps)

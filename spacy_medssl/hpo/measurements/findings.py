@@ -11,16 +11,18 @@ from .note import Note
 from .patient import NEWBORN, PatientFinder
 from .quantities import Quantity, numbers
 from .readings import Reading, find_readings
+from .stated import stated_limits
 from .surroundings import described_as, is_result
 from .table import Range, Table, Test
-from .units import CENTILE, NO_UNIT, PERCENT, SD, Unit
+from .units import CENTILE, FAHRENHEIT, NO_UNIT, PERCENT, SD, Unit
 
-STATED_SCORE = 0.97
-TABLE_SCORE = 0.95
-INFERRED_SCORE = 0.9
+# Estimates of agreement with an annotator, who leaves out some true results.
+STATED_SCORE = 0.85
+TABLE_SCORE = 0.8
+INFERRED_SCORE = 0.7
 
 _DIFFERENTIAL_REACH = 300
-_SAME_SCALE = 10
+_BORN = re.compile(r"\bborn\b(?!.*\b(?:now|age|years?|months?)\b)")
 _ABSOLUTE = re.compile(r"abs|count|\ba[nlem]c\b")
 
 
@@ -75,7 +77,7 @@ class _Judge:
             if reading.under and test.over:
                 hpo_id = self._with_under(reading, test, verdict)
             if hpo_id and is_result(self.note, reading, test):
-                start, end = reading.start, reading.end
+                start, end = _balanced(self.note.text, reading.start, reading.end)
                 return Finding(start, end, hpo_id, verdict.score, reading.gap)
         return None
 
@@ -109,7 +111,7 @@ class _Judge:
 
     def _is_at_birth(self, reading: Reading) -> bool:
         passage = self.note.passage_before(reading.start, 120)
-        if re.search(r"\bborn\b(?!.*\b(?:now|age|years?|months?)\b)", passage):
+        if _BORN.search(passage):
             return True
         return self.patients.at(reading.start, reading.end).oldest <= NEWBORN
 
@@ -132,35 +134,16 @@ class _Judge:
         self, reading: Reading, test: Test, value: Quantity
     ) -> _Verdict | None:
         """The verdict of the note's own range, or None if it has none that fits."""
-        reference = reading.reference
-        if reference is None or reading.under:
+        if not reading.reference or reading.under:
             return None
-        if test.share_of and self._may_be_share(reading, value):
+        limits = stated_limits(test, value, reading.reference)
+        if limits is None or self._may_be_share(reading, test, value):
             return None
-        # Ward notes give the day's extremes in the same form: HR 110 (88-120).
-        if not reference.labelled and test.factors.keys() & {"rate", "celsius"}:
+        likeliest, *others = numbers(value.digits)
+        side = _side(likeliest, value.bound, limits)
+        if "." in value.digits and others and _side(others[0], 0, limits) != side:
             return None
-        ends = [end for end in reference[:2] if isinstance(end, Quantity)]
-        if not all(numbers(each.digits) for each in (value, *ends)):
-            return None
-        number, *limits = (numbers(each.digits)[0] for each in (value, *ends))
-        unit = value.unit if value.unit != NO_UNIT else ends[0].unit
-        converted = test.convert(number, unit)
-        if converted is None and unit.dimension and unit != ends[0].unit:
-            return None
-        if ends[0].unit not in (NO_UNIT, unit):
-            factor = test.convert(1e6, ends[0].unit)
-            if factor is None or converted is None:
-                return None
-            number, limits = converted, [limit * factor / 1e6 for limit in limits]
-        elif value.unit != ends[0].unit or unit == NO_UNIT:
-            if not _is_on_scale(test, number, limits[-1], unit):
-                return None
-        low = limits[0] if reference.low else -inf
-        high = limits[-1] if reference.high else inf
-        return _Verdict(
-            _side(number, value.bound, (low, high)), converted, STATED_SCORE
-        )
+        return _Verdict(side, test.convert(likeliest, value.unit), STATED_SCORE)
 
     def _by_table(
         self, reading: Reading, test: Test, value: Quantity, said: int | None
@@ -169,29 +152,24 @@ class _Judge:
         meanings = self._meanings(reading, test, value)
         if said == 0 or not meanings:
             return _SILENT
-        is_inferred = not value.unit.dimension or bool(
-            test.share_of and value.unit == PERCENT
-        )
-        score = INFERRED_SCORE if is_inferred else TABLE_SCORE
+        is_share = self._may_be_share(reading, test, value)
+        score = TABLE_SCORE if value.unit.dimension and not is_share else INFERRED_SCORE
         verdicts = [
-            _SILENT
-            if number is None
-            else _Verdict(
-                self._side_for(reading, test, number, value.bound), number, score
-            )
+            _Verdict(self._side_for(reading, test, number, value.bound), number, score)
             for number in meanings
+            if number is not None
         ]
-        if said is None:
-            return _agreed(verdicts)
-        fitting = [v for v in verdicts if v.side != -said and v.value is not None]
-        if not fitting or (test.share_of and self._may_be_share(reading, value)):
-            return _agreed(verdicts) if fitting else _SILENT
-        return _Verdict(said, min(v.value or 0 for v in fitting), STATED_SCORE)
+        if said is None or is_share:
+            return _SILENT if None in meanings else _agreed(verdicts)
+        # The note's own word settles a borderline value or an ambiguous unit.
+        fitting = [each._replace(side=said) for each in verdicts if each.side != -said]
+        return _agreed(fitting)._replace(score=STATED_SCORE)
 
     def _side_for(self, reading: Reading, test: Test, number: float, bound: int) -> int:
         """Who was measured is looked up only where it can change the answer."""
         side = _side(number, bound, test.widest)
-        if side or not _side(number, bound, test.narrowest):
+        low, high = test.narrowest
+        if side or (low < number < high):
             return side
         patient = self.patients.at(reading.start, reading.end)
         return _side(number, bound, test.limits(patient))
@@ -204,7 +182,7 @@ class _Judge:
         if not value.unit.dimension:
             units = [Unit(u.dimension, u.scale * value.unit.scale) for u in test.bare]
             if "celsius" in test.factors:
-                units.append(Unit("fahrenheit"))
+                units.append(FAHRENHEIT)
         lowest, highest = test.possible
         if value.bound < 0 and value.unit.dimension:
             lowest = 0  # An assay's limit of detection.
@@ -212,7 +190,7 @@ class _Judge:
         for number in numbers(value.digits):
             for unit in units:
                 if unit == PERCENT and test.share_of:
-                    if number <= 100 and self._may_be_share(reading, value):
+                    if number <= 100 and self._may_be_share(reading, test, value):
                         meanings.append(self._share(reading, test.share_of, number))
                     continue
                 converted = test.convert(number, unit)
@@ -223,9 +201,11 @@ class _Judge:
                 break
         return meanings
 
-    def _may_be_share(self, reading: Reading, value: Quantity) -> bool:
-        if value.unit != NO_UNIT:
-            return value.unit == PERCENT
+    def _may_be_share(self, reading: Reading, test: Test, value: Quantity) -> bool:
+        if not test.share_of or value.unit not in (NO_UNIT, PERCENT):
+            return False
+        if value.unit == PERCENT:
+            return True
         return not _ABSOLUTE.search(self.note.text, reading.start, value.start)
 
     def _share(self, reading: Reading, key: str, percent: float) -> float | None:
@@ -237,6 +217,12 @@ class _Judge:
         return counts[0] * percent / 100 if len(counts) == 1 and counts[0] else None
 
 
+def _balanced(text: str, start: int, end: int) -> tuple[int, int]:
+    """Take in the bracket that closes "sodium (121 mmol/L"."""
+    is_open = text.count("(", start, end) > text.count(")", start, end)
+    return start, end + (is_open and text.startswith(")", end))
+
+
 def _side(number: float, bound: int, limits: Range) -> int:
     low, high = limits
     if bound < 0:
@@ -246,25 +232,8 @@ def _side(number: float, bound: int, limits: Range) -> int:
     return (number > high) - (number < low)
 
 
-def _is_within(number: float, limits: Range) -> bool:
-    return limits[0] <= number <= limits[1]
-
-
-def _is_on_scale(test: Test, number: float, limit: float, unit: Unit) -> bool:
-    """Whether a value and a range can share a unit: 3,200 and 4.5-11 cannot."""
-    known = [abs(each) for each in test.narrowest if 0 < abs(each) < inf]
-    units = [unit] if unit.dimension else test.bare
-    pairs = [(test.convert(number, u), test.convert(limit, u)) for u in units]
-    pairs = [pair for pair in pairs if pair[0] is not None]
-    return not (known and pairs) or any(
-        _is_within(value or 0, test.possible)
-        and _is_within(end or 0, (min(known) / _SAME_SCALE, max(known) * _SAME_SCALE))
-        for value, end in pairs
-    )
-
-
 def _agreed(verdicts: Sequence[_Verdict]) -> _Verdict:
     """The mildest of the verdicts if they are all on one side."""
-    if len({verdict.side for verdict in verdicts}) > 1:
+    if len({verdict.side for verdict in verdicts}) != 1:
         return _SILENT
     return min(verdicts, key=lambda verdict: verdict.value or 0)

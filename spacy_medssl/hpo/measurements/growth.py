@@ -20,7 +20,7 @@ _SCORE = re.compile(
     rf"(?:(?:(?P<less>{LESS})|(?P<more>{MORE})) ?(?:the )?)?"
     r"(?P<p>p(?=\d))?(?P<sign>[-+] ?|minus |plus )?"
     rf"(?P<figure>{_FIGURE})(?P<th> ?(?:st|nd|rd|th)\b)?[ -]?"
-    rf"(?:(?P<z>{_DEVIATIONS})|(?P<centile>{_CENTILES}|%(?= ?[),;])))?"
+    rf"(?:(?P<z>{_DEVIATIONS})(?:'s)?|(?P<centile>{_CENTILES}|%(?= ?[),;])))?"
     r"(?: (?:(?P<below>below|under|less than)|(?P<above>above|over|greater than))\b)?"
 )
 _LINK = re.compile(
@@ -32,12 +32,13 @@ _LINK = re.compile(
     r"|birth|well|far|just|still|currently|today|measured|measuring|measures|which"
     r"|corresponding|corresponds|to|with|lies|lay|falls|fell|dropped|remained|remains"
     r"|has|had|been|plots|plotted|tracking|his|her|approximately|about|only|being"
-    r"|consistently|presentation|examination|admission|gestational|i\.e\.)(?![a-z])"
-    r"){0,30}"
+    r"|consistently|patient|child|presentation|examination|admission"
+    r"|gestational|i\.e\.)(?![a-z])){0,30}"
 )
 _JOINER = re.compile(r"(?:[ ,/&]|(?:and|for|in|his|her)\b){1,10}")
 _SCORE_FIRST = re.compile(
-    r"(?: the (?:mean|median|average))?(?: for age)? (?:for|in) (?:both )?(?:his |her )?$"
+    r"(?: the (?:mean|median|average))?(?: for age)?"
+    r" (?:for|in) (?:both )?(?:his |her )?$"
 )
 _SCORE_START = re.compile(r"(?<![\w.,+-])[\w<>+-]")
 _INTERVAL = re.compile(r" ?(?:-|to |and ) ?(?:the )?")
@@ -145,5 +146,5 @@ def _quantity(found: re.Match[str], last: re.Match[str]) -> Quantity | None:
     if sign in ("-", "minus"):
         return Quantity(start, end, f"-{digits}", SD, bound)
     # An unsigned "3 SD" has often lost its minus sign. A z-score is signed.
-    is_above = sign or last["above"] or bound > 0 or found["z_first"]
+    is_above = sign or last["above"] or ">" in found[0] or found["z_first"]
     return Quantity(start, end, digits, SD, bound) if is_above else None

@@ -56,6 +56,9 @@ _AGE_BEFORE = re.compile(
 _AGE_AFTER = re.compile(
     rf"(?:aged?|dol|life)[ :=#]+(?:of |is )?{_COUNT}\b(?![/%]|[.,]\d) ?(?:{_PERIOD}\b)?"
 )
+_YEARS = r"\b(?P<age>(?P<count>\d\d?)[ -]?(?:years?|yrs?))"
+_YEARS_BEFORE = re.compile(rf"{_YEARS},? $")
+_YEARS_AFTER = re.compile(rf",? \(?{_YEARS}(?=[),.;])")
 _DAY_OF_LIFE = re.compile(r"\bday (?P<count>\d\d?) of $")
 _YEARS_OLD = re.compile(r"yo[mf]?\b|y[/.]o\b")
 _RELATIVE = (
@@ -145,6 +148,8 @@ class PatientFinder:
         """Take in what is said at a keyword, and give the end of it."""
         note, end = self._note, at + len(word)
         if word in _NOUNS:
+            if age := _age_beside(note, at, end):
+                self._place_age(*age)
             self._read_noun(at, word)
         elif word == "birth":
             if note.before(at, 3) == "at " or note.text.startswith(" weight", end):
@@ -224,9 +229,16 @@ def _read_age(note: Note, at: int, word: str) -> tuple[int, int, float] | None:
             not note.before(before.start(), 3).strip(" \r\n") and before.start() < 40
         )
         period, end = period or ("y" if opens else None), at
-    if period is None or word == "y" and not short:
+    if period is None or (word == "y" and not short):
         return None
     return before.start(), end, _years(before["count"], period)
+
+
+def _age_beside(note: Note, start: int, end: int) -> tuple[int, int, float] | None:
+    """The same for "a 58 yr male" and "male, 58 years", given the noun's extent."""
+    found = _YEARS_AFTER.match(note.text, end)
+    found = found or _YEARS_BEFORE.search(note.text, max(0, start - 14), start)
+    return (*found.span("age"), float(found["count"])) if found else None
 
 
 def _years(count: str, period: str) -> float:

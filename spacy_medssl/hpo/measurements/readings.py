@@ -40,10 +40,10 @@ _LINK_WORDS = (
     "|rectally|axillary|tympanic|elevated|raised|high|low|reduced|depressed|prolonged"
     "|(?:decreas|declin|increas|improv|ris|averag|measur|estimat)(?:e|es|ed|ing)"
     "|drops|falls|reaches|range|recording|width|regular|irregular|irregularly|weak"
-    "|suppressed|normal|within|limits|which|that"
+    "|suppressed|normal|within|limits|which|that|patient"
 )
 _LINK = re.compile(
-    r"(?:\^?2?\+\+?|%)?(?:[ \t]++|[:=|,~*)\]\r\n]|-(?!>)|\.\.++"
+    r"(?:\^?2?\+\+?|%)?(?:[ \t]++|[:=|,~*)\]\r\n]|(?<![(\[=])-(?!>)|\.\.++"
     r"|(?P<aside>(?:on|at|in|during|after|before|upon|from|by|this|last|obtained|drawn"
     r"|taken|checked|done|performed|measured|prior"
     r"|\w{1,5} (?:hour|day|week|month|year)s?)"
@@ -59,6 +59,7 @@ _CHANGE = re.compile(r"(?: ?\([^()\n]{1,30}\))? ?(?:-{0,2}>|→|(?:down |up )?to
 _OVER = re.compile(r" ?/ ?| over ")
 _JOINER = re.compile(r"(?:[\s|,/&]|and\b){1,40}")
 _RESPECTIVELY = re.compile(r"[^.;\n]{0,12}respectively")
+_SERIES = re.compile(r"(?:, \d[\d.]{0,8}(?: ?[a-z%][a-z/]{0,8})?){1,8},? and (?=\d)")
 _TABLE_CELL = re.compile(r"[)\]]?[ \t|:=]++")
 _VALUE_FIRST = re.compile(
     r"(?:^|[\n,;:(]|\b(?:with|and|a|of|show(?:ed|s|ing)|reveal(?:ed|s)|had|has)) ?"
@@ -72,11 +73,11 @@ _COUNTED = (
 )
 # A number with no unit is a result only if nothing that it could count follows.
 _AFTER_BARE = re.compile(
-    r" ?+(?:$|[\r\n\t ;)\]|(\[*!↑↓]|[.,](?!\d)|[-/] |[chs]/[opw]|w/|(?:on|at|in|and|with|but|which"
-    r"|today|yesterday|this|last|after|despite|from|per|when|while|during|upon|before"
-    r"|prior|since|now|then|for|by|was|were|is|so|as|down|up|ra|room|regular|irregular"
-    r"|orally|oral|rectal|rectally|axillary|overnight|range|respectively|sitting"
-    rf"|standing|supine|indicating|suggesting|consistent|[a-z]{{4,}}ly)\b"
+    r" ?+(?:$|[\r\n\t ;)\]|(\[*!↑↓]|[.,](?!\d)|[-/] |[chs]/[opw]|w/|(?:on|at|in"
+    r"|and|with|but|which|today|yesterday|this|last|after|despite|from|per|when"
+    r"|while|during|upon|before|prior|since|now|then|for|by|was|were|is|so|as|down|up"
+    r"|ra|room|regular|irregular|orally|oral|rectal|rectally|axillary|overnight|range"
+    rf"|sitting|standing|supine|indicating|suggesting|consistent|[a-z]{{4,}}ly)\b"
     rf"|(?!(?:{_COUNTED})s?\b)[a-z]\w{{0,15}}[ :=]{{1,3}}\d)"
 )
 _CITATION = re.compile(r"\[\d+(?:[,-] ?\d+)*\]")
@@ -190,7 +191,8 @@ def _value_last(note: Note, listed: Sequence[Name], following: int) -> list[Read
             return []
         if _LIST_NUMBER.search(text, name.end, end + 2):
             return []
-        if _CITATION.match(text, value.start - 1):
+        is_code = name.weak and value.start == name.end  # p24, T2
+        if is_code or _CITATION.match(text, value.start - 1):
             return []
         is_loose = link[0] in ("", ", ", "-", " (") or "\n" in link[0]
         is_loose = is_loose and value.digits.isdigit()
@@ -235,7 +237,15 @@ def _read_result(note: Note, name: Name, value: Quantity, link: str) -> Reading 
     """The value with any others that belong to it."""
     text = note.text
     reading = Reading(name, [value])
-    if text[value.end : value.end + 1] in ",;.\n" and not link.endswith("were "):
+    if series := _SERIES.match(text, value.end):
+        # The unit of "4.5, 7.8 and 8.1 nmol/h" comes last. "Respectively" may hand
+        # the values to tests that the table lacks.
+        last = read_quantity(text, series.end())
+        if last is None or _RESPECTIVELY.match(text, last.end):
+            return None
+        reading.values = share_unit(value, last)[:1]
+        return reading
+    if text[value.end : value.end + 1] in ",;.\n":
         return reading
     if any(test.over for test in name.tests) and (
         slash := _OVER.match(text, value.end)
@@ -259,9 +269,6 @@ def _read_result(note: Note, name: Name, value: Quantity, link: str) -> Reading 
         reading.is_change = True
     elif interval := read_interval(text, value):
         return _read_two(note, reading, interval, is_interval)
-    elif (join := _JOINER.match(text, value.end)) and "," in join[0]:
-        # "X, Y and sodium were 1, 2 and 3": the first value is not this test's.
-        return None if read_quantity(text, join.end()) else reading
     return reading
 
 

@@ -11,7 +11,7 @@ _SPECIMEN = re.compile(
     r"\b(?:(?P<blood>serum|plasma|labs|laboratory|cbc|fbc|bmp|cmp|abg|ha?emogram"
     r"|(?<!urine )(?<!urinary )(?:electrolytes|chemistr(?:y|ies))|metabolic panel"
     r"|(?:arterial|venous|peripheral|whole|the) blood|blood(?=:?\s*\n)"
-    r"|blood (?:tests?|counts?|work|gas(?:es)?|glucose|sugars?|results|urea))"
+    r"|(?<!white )blood (?:tests?|counts?|work|gas(?:es)?|glucose|sugars?|results|urea))"
     r"|(?P<csf>csf|cerebrospinal(?: fluid)?|spinal (?:fluid|tap)|lumbar puncture|lp)"
     r"|(?P<urine>urinalysis|u/?a|dipstick|urin(?:e|ary)(?! (?:output|out|culture|tox"
     r"|drug|preg|tract|freq|urg|incont|retent|symp|cath|bladder|infect|hcg|is|was"
@@ -28,7 +28,7 @@ _ANOTHER_KIND = re.compile(
     r"(?:\b(?:fo?etal|maternal|cord|dietary|vitamin|anti|non|pre|mean|median|delta"
     r"|fa?ecal|stool|salivary|gastric|vaginal|pleural|ascitic|synovial|fluid|hepatic"
     r"|liver|tissue|intravenous|iv|supplemental|given?|received?|taking|takes|started"
-    r"|administered|infused|containing|contains|expected|predicted|estimated fetal"
+    r"|administered|infused|containing|contains|expected|predicted|activity in"
     r")[ -]|[a-z]{3}/|[a-z]-to-)$"
 )
 _CONDITION = re.compile(
@@ -37,7 +37,8 @@ _CONDITION = re.compile(
     r"(?:a|on)|in case|hold|prn|as needed|solution|desired)\b"
 )
 _RULE = re.compile(
-    r"\b(?:for|when|call|notify|return|avoid|any|patients|those|subjects|women|men"
+    r"(?<!able )(?<!cant )\bfor (?:an? |any )?$"
+    r"|\b(?:when|call|notify|return|avoid|any|patients|those|subjects|women|men"
     r"|children|transfuse|treat|watch|seek)\b"
 )
 _CLAUSE_START = re.compile(r";|\n(?![a-z]{1,12}\b(?![:\d]| \d))|\b(?:but|however)\b")
@@ -50,14 +51,15 @@ _NOT_A_RESULT_AFTER = re.compile(
     r" ?(?:±|\+/-|[(\[;,] ?(?:95 ?% ?)?(?:ci|iqr)\b|(?:(?:lower|higher|less|more"
     r"|greater) than|(?:above|below) (?:the |his |her )?(?:baseline|upper|lower)"
     r"|drop|fall|rise|increase|decrease|(?:(?:was|were) )?(?:given|infused"
-    r"|administered|added)|infusion|solution|(?:is|as) (?:the |a |our )?"
+    r"|administered|added|started)|infusion|solution|(?:is|as) (?:the |a |our )?"
     r"(?:goal|target))\b)"
 )
-_ADJECTIVE = re.compile(
-    r"\b(?<!\bas )(?:(?P<high>elevated|raised|high|prolonged)|(?P<low>low|depressed"
-    r"|suppressed)|(?P<normal>normal))\b(?! (?:of|to|from)\b)"
-)
-_MODIFIERS = re.compile(r"\b\w+ (?:(?:serum|plasma|blood|total|fasting) ){0,2}$")
+_SIDES = dict.fromkeys(["elevated", "raised", "high", "prolonged"], 1)
+_SIDES |= dict.fromkeys(["low", "depressed", "suppressed"], -1) | {"normal": 0}
+_MODIFIERS = {"serum", "plasma", "blood", "total", "fasting"}
+# In "Na 130 low K 4.0" the adjective belongs to the result before it.
+_ENDS_RESULT = re.compile(r"(?:[\d%]|/\w+|^is|^was)$")
+_EXTREMES = {"as", "to", "from", "a"}
 
 
 def is_result(note: Note, reading: Reading, test: Test) -> bool:
@@ -84,11 +86,16 @@ def described_as(note: Note, reading: Reading) -> int | None:
     if reading.flag is not None or reading.is_change or reading.gap:
         return reading.flag
     name = reading.name
-    found = _ADJECTIVE.search(note.text, name.end, reading.values[0].start + 5)
-    if found is None or found.end() > reading.values[0].start:
-        before = _MODIFIERS.search(note.before(name.start, 32))
-        found = _ADJECTIVE.match(before[0]) if before else None
-    return {"high": 1, "low": -1, "normal": 0}[found.lastgroup or ""] if found else None
+    link = note.text[name.end : reading.values[0].start].replace("-", " ").split()
+    if sides := [_SIDES[word] for word in link if word in _SIDES]:
+        # "As low as 140" and "a high of 140" compare a value with its neighbours.
+        is_extreme = not _EXTREMES.isdisjoint(link)
+        return None if is_extreme else min(sides, key=abs)
+    words = note.before(name.start, 40).rstrip(" ").split(" ")
+    *_, earlier, adjective = "", "", *(w for w in words if w not in _MODIFIERS)
+    if adjective in _SIDES and not _ENDS_RESULT.search(earlier):
+        return _SIDES[adjective]
+    return None
 
 
 def _specimen(note: Note, reading: Reading) -> str | None:

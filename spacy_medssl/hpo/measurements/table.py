@@ -47,8 +47,6 @@ class Band(NamedTuple):
 class Test:
     """One entry of the table. docs/measurements.md explains the fields."""
 
-    __test__ = False  # Its name would make pytest collect it.
-
     key: str
     names: tuple[str, ...]
     weak_names: tuple[str, ...]
@@ -188,7 +186,7 @@ def _parse_test(key: str, entry: Any, entries: Mapping[str, Any]) -> Test:
         high=_hpo_id(entry.pop("high", None)),
         very_high=_grade(_take(entry, "very_high", list)),
         specimen=_take(entry, "specimen", str),
-        unless=_names(entry, "unless"),
+        unless=_strings(entry, "unless"),
         over=_take(entry, "over", str),
         share_of=_take(entry, "share_of", str),
         at_birth=_take(entry, "at_birth", str),
@@ -216,8 +214,8 @@ def _check(test: Test, entries: Mapping[str, Any]) -> None:
 def _take(entry: dict[str, Any], field: str, kind: type, default: Any = None) -> Any:
     value = entry.pop(field, default)
     if value is not None and not isinstance(value, kind):
-        form = {str: "in quotes", list: "a [list]", dict: "a {table}"}[kind]
-        raise ValueError(f"{field} must be {form}")
+        form = {"str": "in quotes", "list": "a [list]", "dict": "a {table}"}
+        raise ValueError(f"{field} must be {form[kind.__name__]}")
     return value
 
 

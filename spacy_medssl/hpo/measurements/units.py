@@ -56,22 +56,26 @@ _PREFIX = "|".join(_PREFIXES)
 _POWER = (
     r"(?:[x*.] ?)?10 ?(?:\^|\*\*?|e\+?)?\(?(?P<exponent>[34569]|12)(?![\d.,]\d)"
     r"(?:(?<=\(\d)\)|(?<=\(12)\))?"
-    r"|(?P<multiple>x ?1,?000|k(?= ?/)|(?<=\d)k(?![+\d])|th(?:ou(?:sand)?s?)?|la(?:kh|c)s?|mil(?:l|lions?)?"
-    r"|m(?=/))(?![a-z])"
+    # A lone k is potassium unless it touches the number or a slash.
+    r"|(?P<multiple>x ?1,?000|k(?= ?/)|(?<=\d)k(?![+\d])|th(?:ou(?:sand)?s?)?"
+    r"|la(?:kh|c)s?|mil(?:l|lions?)?|m(?=/))(?![a-z])"
 )
 _AMOUNT = "|".join(f"(?P<{name}>{spelt})" for name, spelt in _AMOUNTS.items())
 _VOLUME = (
-    rf"(?P<hundred>100 ?(?:ml|cc))|(?P<part>{_PREFIX})l(?:it(?:er|re))?"
+    r"(?P<hundred>100 ?(?:ml|cc))"
+    rf"|(?P<part>{_PREFIX})(?:l(?:it(?:er|re))?|(?<=u/)i)"
     r"|(?P<cubic>mm ?\^?3|cu?\.? ?mm|mm ?cu?|cubic (?:mm|millimet(?:er|re)))"
     r"|(?P<kilogram>kg(?: ?h2o)?)|(?P<day>d|day|24[ -]?h(?:ou)?r?s?)"
 )
 _CELLS = r"cells?|platelets|[wr]bcs?|[a-z]{3,8}(?:cyte|phil)s"
-_UNIT = re.compile(
-    rf"""(?:(?:{_POWER})?(?: ?(?:(?P<prefix>{_PREFIX}) ?(?:{_AMOUNT})|{_CELLS}))?"""
-    rf"""(?: ?(?:/|per |[ .](?=[a-z]+-1)) ?(?:{_VOLUME})(?:-1)?|(?<=[gm]) ?(?P<old>%))"""
-    rf"""|{"|".join(f"(?P<u{i}>{spelt})" for i, spelt in enumerate(_SIMPLE.values()))}"""
-    r""")(?![a-z]|/[a-z]{1,4}\b(?!.?\d))"""
+_CONCENTRATION = (
+    rf"(?:{_POWER})?(?: ?(?:(?P<prefix>{_PREFIX}) ?(?:{_AMOUNT})|{_CELLS}))?"
+    rf"(?: ?(?:/|per |[ .](?=[a-z]+-1)) ?(?:{_VOLUME})(?:-1)?|(?<=[gm]) ?(?P<old>%))"
 )
+_BY_GROUP = {f"simple{index}": unit for index, unit in enumerate(_SIMPLE)}
+_OTHERS = "|".join(f"(?P<{name}>{_SIMPLE[unit]})" for name, unit in _BY_GROUP.items())
+# One more slash makes it another unit, as in ng/mL/h.
+_UNIT = re.compile(rf"(?:{_CONCENTRATION}|{_OTHERS})(?![a-z]|/[a-z]{{1,4}}\b(?!.?\d))")
 _BARE_POWER = re.compile(_POWER)
 _UNLISTED = re.compile(r"(?![chsw]/[opw]\b)[a-z]{1,6}(?:/[a-z]{1,5}){1,2}\b")
 
@@ -80,7 +84,7 @@ def read_unit(text: str, at: int) -> tuple[Unit, int] | None:
     """The unit that starts at an offset, and where it ends."""
     found = _UNIT.match(text, at)
     if found:
-        return _meaning(found[0]), found.end()
+        return _meaning(found), found.end()
     if found := _BARE_POWER.match(text, at):
         return Unit("", _power(found)), found.end()
     if found := _UNLISTED.match(text, at):
@@ -99,13 +103,9 @@ def parse_unit(spelling: str) -> Unit:
     return found[0]
 
 
-@lru_cache(maxsize=1024)
-def _meaning(spelling: str) -> Unit:
-    found = _UNIT.match(spelling)
-    assert found
-    for index, unit in enumerate(_SIMPLE):
-        if found[f"u{index}"]:
-            return unit
+def _meaning(found: re.Match[str]) -> Unit:
+    if found.lastgroup in _BY_GROUP:
+        return _BY_GROUP[found.lastgroup]
     amount = next((name for name in _AMOUNTS if found[name]), "cells")
     scale = _power(found) * _PREFIXES[found["prefix"] or ""]
     if found["day"]:

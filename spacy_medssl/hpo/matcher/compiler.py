@@ -4,17 +4,24 @@ import gzip
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from ...ontology import Ontology
 from .families import build_lexicon
 from .lexicon import Lexicon, Word
-from .names import Rank, Wording, counted, is_abbreviation, listed_wordings
-from .spelling import respell
-from .tables import cells, read_table
-from .variants import Rewriter, rewrites
+from .names import (
+    OTHER,
+    Rank,
+    Wording,
+    counted,
+    is_abbreviation,
+    joints_of,
+    listed_wordings,
+)
+from .tables import read_table
+from .variants import Rewriter, rewrites, with_ancestors_wordings
 
 _Name = tuple[list[Word], str, int]
+_NEAR = 3
 
 
 def compile_index(ontology: Ontology) -> bytes:
@@ -22,18 +29,17 @@ def compile_index(ontology: Ontology) -> bytes:
     senses = read_table("abbreviations.toml")
     texts = [wording.text for wording in wordings]
     texts += (phrase for pair in rewrites() for phrase in pair)
-    lexicon = build_lexicon(ontology, texts)
-    names = _with_variants(wordings, lexicon, ontology)
     traps = read_table("traps.toml")
+    texts.append(traps["bearers"])
+    lexicon = build_lexicon(ontology, texts)
+    filed = _filed(_with_variants(wordings, lexicon, ontology))
     content = {
         "lexicon": lexicon.table,
-        "names": _by_rarest_meanings(names),
+        "keys": list(filed),
+        "bags": ["\n\n\n".join(bags) for bags in filed.values()],
         "abbreviations": _abbreviations(wordings, senses["ambiguous"], ontology),
         "also_words": senses["also_words"].split(),
-        "ordinary": [respell(text) for text in traps["ordinary"].split()],
-        "decoys": cells(traps["decoys"]),
-        "bearers": [respell(text) for text in traps["bearers"].split()],
-        "neighbours": traps["neighbours"],
+        "traps": traps,
     }
     return gzip.compress(json.dumps(content, separators=(",", ":")).encode(), mtime=0)
 
@@ -41,7 +47,7 @@ def compile_index(ontology: Ontology) -> bytes:
 def _abbreviations(
     wordings: list[Wording], ambiguous: dict[str, dict[str, str]], ontology: Ontology
 ) -> dict[str, dict[str, str]]:
-    """Each abbreviation's senses, by ID or "other", with the cues for each."""
+    """Each abbreviation's senses, by ID or OTHER, with the cues for each."""
     table: dict[str, dict[str, str]] = defaultdict(dict)
     listed = [wording for wording in wordings if is_abbreviation(wording.text)]
     for text, hpo_id, _ in listed:
@@ -72,13 +78,14 @@ def _with_variants(
         if "-" in text:
             yield lexicon.read(text), hpo_id, rank
     taken = {_meanings(words) for words, _, _ in names}
-    variants: dict[tuple[str, ...], list[Any]] = defaultdict(list)
-    for words, hpo_id, rank in names:
-        for count, variant in rewrite(words):
-            key = _meanings(variant)
-            has_subject = any(word.kind in "saxlj" for word in variant)
-            if len(key) > 1 and has_subject and key not in taken:
-                variants[key].append(((count, rank == Rank.INEXACT), hpo_id, variant))
+    variants: dict[tuple[str, ...], list[tuple[int, str, list[Word]]]] = defaultdict(
+        list
+    )
+    for cost, hpo_id, words in _variants(names, rewrite, ontology):
+        key = _meanings(words)
+        has_subject = any(word.kind in "saxlj" for word in words)
+        if len(key) > 1 and has_subject and key not in taken:
+            variants[key].append((cost, hpo_id, words))
     for rivals in variants.values():
         least = min(cost for cost, _, _ in rivals)
         nearest = {hpo_id: words for cost, hpo_id, words in rivals if cost == least}
@@ -88,24 +95,51 @@ def _with_variants(
                 yield words[own[0] : own[-1] + 1], hpo_id, Rank.REWRITTEN
 
 
+def _variants(
+    names: list[_Name], rewrite: Rewriter, ontology: Ontology
+) -> Iterator[tuple[int, str, list[Word]]]:
+    """Every variant with its cost: two for a rewrite, one for an inexact start."""
+    exact = defaultdict(list)
+    for words, hpo_id, rank in names:
+        for count, variant in rewrite(words):
+            yield 2 * count + (rank == Rank.INEXACT), hpo_id, variant
+        if Rank.NAME <= rank <= Rank.ADDED:
+            exact[hpo_id].append(words)
+    for words, hpo_id in with_ancestors_wordings(exact, ontology):
+        yield 2, hpo_id, words
+        yield from (
+            (4, hpo_id, new)
+            for count, new in rewrite(words)
+            if count == 1 and words[0].lemma == "unilateral"
+        )
+
+
 def _meanings(words: list[Word]) -> tuple[str, ...]:
     return tuple(sorted(words[i].meaning for i in counted(words)))
 
 
-def _by_rarest_meanings(
-    names: Iterator[_Name],
-) -> dict[str, dict[str, str]]:
-    """File each distinct name under its two rarest meanings, as a line of text."""
-    distinct: dict[Any, tuple[str, list[str]]] = {}
+def _filed(names: Iterator[_Name]) -> dict[int, list[str]]:
+    """The distinct names in bags, and the bags as text under their keys."""
+    bags: dict[tuple[str, ...], dict[tuple[str, ...], _Name]] = defaultdict(dict)
     for words, hpo_id, rank in names:
-        key = *(word.lemma or word.kind for word in words if word.kind != "t"), hpo_id
-        meanings = [words[i].meaning for i in counted(words)]
-        if meanings and key not in distinct:
-            text = " ".join(word.text for word in words)
-            distinct[key] = f"{text}\t{hpo_id}\t{rank:d}\n", meanings
-    counts = Counter(m for _, meanings in distinct.values() for m in meanings)
-    filed: dict[str, dict[str, str]] = defaultdict(lambda: defaultdict(str))
-    for line, meanings in distinct.values():
-        rarest = sorted(meanings, key=lambda meaning: (counts[meaning], meaning))
-        filed[rarest[0]][rarest[1] if rarest[1:] else ""] += line
+        if meanings := _meanings(words):
+            same = *(w.lemma or w.kind for w in words if w.kind != "t"), hpo_id
+            bags[meanings].setdefault(same, (words, hpo_id, rank))
+    counts = Counter(meaning for meanings in bags for meaning in meanings)
+    filed = defaultdict(list)
+    for bag in bags.values():
+        wordings = [words for words, _, _ in bag.values()]
+        joints = {joint for words in wordings for joint in joints_of(words)}
+        lines = [" ".join(sorted(joints))]
+        for words, hpo_id, rank in bag.values():
+            lines.append(f"{' '.join(w.text for w in words)}\t{hpo_id}\t{rank:d}")
+        own = [wordings[0][i] for i in counted(wordings[0])]
+        filed[_key(own, counts)].append("\n".join(lines))
     return filed
+
+
+def _key(words: list[Word], counts: Counter[str]) -> int:
+    """The sum of the codes of the rarest word and the rarest one near it."""
+    by_rarity = sorted(range(len(words)), key=lambda i: counts[words[i].meaning])
+    pair = [i for i in by_rarity if abs(i - by_rarity[0]) <= _NEAR][:2]
+    return sum(words[i].code for i in pair)

@@ -62,7 +62,7 @@ def _mention(hit: Hit, passage: Passage) -> Mention:
     if hit.link > Link.MODIFIED:
         own = {tokens[i] for i in places}
         for i, j, link in zip(places, places[1:], hit.links, strict=False):
-            if link > Link.MODIFIED:
+            if link > Link.MODIFIED and link != Link.NARROWED:
                 between = range(tokens[passage.end_of(i)], tokens[j])
                 gaps += (token - start for token in between if token not in own)
     score = _score(hit.link, hit.form, name.rank, len(places) == 1)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from ...ontology import Ontology
-from .lexicon import JOINTS, KINDS, Lexicon, kind_of_form
+from .lexicon import JOINTS, KINDS, OPEN_KINDS, Lexicon, kind_of_form
 from .spelling import PIECE, bases, plain, respell, singulars
 from .tables import lines, read_table
 
@@ -67,7 +67,7 @@ def build_lexicon(ontology: Ontology, texts: Iterable[str]) -> Lexicon:
     counts = Counter(word for text in texts for word in _words(text))
     counts.update(word for group in groups.values() for line in group for word in line)
     counts.update([*listed, *apart])
-    closed = apart | {word for word, kind in listed.items() if kind not in "lmyz"}
+    closed = apart | {word for word, kind in listed.items() if kind not in OPEN_KINDS}
     open_words = {word for word in counts if word not in closed}
 
     def by_rule(guess: Callable[[str], Iterable[str]]) -> Iterator[list[str]]:
@@ -99,6 +99,7 @@ def build_lexicon(ontology: Ontology, texts: Iterable[str]) -> Lexicon:
     ]
     findings += [w[0] for _, name in names_of(ontology) if len(w := _words(name)) == 1]
     noun_kinds |= {meaning[word]: "l" for word in findings}
+    noun_kinds |= {meaning[word]: "s" for word, kind in listed.items() if kind in "sa"}
     qualities = set(_words(table["qualities"]))
     noun_kinds |= {meaning[word]: "l" for word in qualities if word in meaning}
 

@@ -51,13 +51,13 @@ _PARTS = {
 _RULES = [
     (Link.ADJACENT, "{ANY}-?{ANY}|D[,/c~]D"),
     (Link.GLUED, "[LXMZ]v*[op]t?[SAXYDMJL]|Qot?[SAXYDL]|QpZ|Sot?[SAYDM]"),
-    (Link.GLUED, "[SXLD]v+[QJM]"),
+    (Link.GLUED, "[SXLD]v+[QJM]|[SX]fv[QJ]"),
     (Link.MODIFIED, "[QLJMAYD]m(?:[-cp]?m)*{ANY}|M[cp]m{ANY}|[SX]m+[QLM]"),
     (Link.MODIFIED, "Q-?[zv]o?{PRE}[SAYX]|[SAX]z(?:{IS}?Q|L)|[SAY]zL"),
     (Link.MODIFIED, "(?:[LX]z?|Qz){OF}{PRE}[SAXYD]|So{PRE}[SAYD]"),
     (Link.MODIFIED, "[SXL]{IS}[QJ]"),
     (Link.MODIFIED, r"[LQXSAJ]\([a-z]\)(?:{IS}|[op]t?)?{ANY}"),
-    (Link.STACKED, "[QJ](?:,?{QUAL}){{1,3}}m*[SAXYD]|[QJ],m*[QJ]"),
+    (Link.STACKED, "[QJ](?:,?{QUAL}){{1,3}}m*[SAXYDJ]|[QJ],m*[QJ]"),
     (Link.STACKED, "[QJM](?:,?[qjm]){{1,2}}L|M,[QJ]|J,?jX"),
     (Link.STACKED, "[SX]{IS}?{QUAL}Q"),
     (Link.SHARES_LAST, "[QJ](?:,?{QUAL}){{0,3}}{AND}{QUAL}{{1,2}}m*[SAXYDL]"),
@@ -67,27 +67,33 @@ _RULES = [
     (Link.SHARES_LAST, "X(?:,[xs]){{0,3}}{AND}[xs](?:{IS}Q|L)"),
     (Link.SHARES_LAST, "L(?:,{FIND}){{0,3}}{AND}{FIND}{OF}{PRE}[SAYDX]"),
     (Link.SHARES_FIRST, "[SX]{IS}?(?:{QUAL}{SEP}){{1,3}}m*[QMY]"),
-    (Link.SHARES_FIRST, "(?:[QJ]|[LX]{OF})(?:{SITE}{SEP}){{1,5}}{OF}?{PRE}{PLACE}"),
+    (
+        Link.SHARES_FIRST,
+        "(?:[QJL]|[LX]{OF}|Q(?:,?{QUAL})?{AND}{QUAL})(?:{SITE}{SEP}){{1,5}}{OF}?{PRE}{PLACE}",
+    ),
     (Link.SHARES_FIRST, "[SA](?:{FIND},){{0,3}}{FIND}{AND}m*L"),
     (Link.SHARES_FIRST, "(?:Q|L{OF})(?:[xsau]{{1,3}}{SEP}){{1,4}}[XSA]"),
-    (Link.NARROWED, "(?:[QJ]|L{OF}){PRE}[yd](?:[-,c/]?[yd]){{0,2}}m*[SA]"),
+    (Link.NARROWED, "(?:[QJ]|L{OF}?){PRE}[yd](?:[-,c/]?[yd]){{0,2}}m*[SA]"),
     (Link.NARROWED, "[SA][sa]L|[YD]s[SA]|L{OF}{PRE}[sy]o{PRE}S"),
-    (Link.ATTACHED, "S,?w{PRE}[QL]|Sf?{IS}[QL]|L,m*[JA]"),
+    (Link.ATTACHED, "S,?w{PRE}[QL]|Sf?{IS}[QL]|Sw{PRE}J|L,m*[JA]"),
     (Link.DISTANT, "[QJMAYXS](?:-?[qjmaysxud]){{1,3}}-?[LSAXQJ]"),
     (Link.DISTANT, "[LS]{OF}{PRE}(?:[qjmaysxud][-o]?t?){{1,3}}[SAD]"),
 ]
-_LINKS = [(link, re.compile(rule.format(**_PARTS))) for link, rule in _RULES]
+_ANY_RULE = "|".join(f"({rule})" for _, rule in _RULES).format(**_PARTS)
 
 # What shows that a conjunct is an item of its own, from the words beyond it.
 _ITEM = r"[-tmysadxuqjl]{1,6}"
 _LIST_GOES_ON = re.compile(rf"[saxl]?(?:,{_ITEM}){{0,5}},?[c/]")
 _HAS_OWN_PREDICATE = re.compile(r"m*(?:v[vm]*[qng]|g)")
-_HAS_OWN_HEAD = re.compile(r"(?:[qg]|[op]t)[my]*[SAYDX]|v[vm]*Q")
+_HAS_OWN_HEAD = re.compile(r"(?:[qg]|[op]t)[my]*[SAX]|v[vm]*Q")
 _CONTEXT = 24
 
 
-def is_conjunct(link: Link, kinds: str, first: int, last: int) -> bool:
-    """Whether a coordination holds, given what stands before and after it."""
+def is_conjunct(link: Link, kinds: str, first: int, last: int, *, opens: bool) -> bool:
+    """Whether a coordination holds, given what stands before and after it.
+
+    `opens` says that the first word is also the first of the name.
+    """
     between = kinds[first + 1 : last]
     # Two items are not joined by ", and", so that comma parts two phrases.
     has_lone_comma = ",c" in between and between.count(",") == 1
@@ -100,11 +106,12 @@ def is_conjunct(link: Link, kinds: str, first: int, last: int) -> bool:
     before = kinds[max(0, first - 5) : first].replace(SPACE, "")
     if has_lone_comma and not re.search(",[tmyqa]*$", before):
         return False
-    return not _HAS_OWN_HEAD.search(before + kinds[first].upper())
+    return not (opens and _HAS_OWN_HEAD.search(before + kinds[first].upper()))
 
 
 @lru_cache(maxsize=50_000)
 def link_between(shape: str) -> Link | None:
     """How the first and last word of a shape are joined, if they are."""
     shape = shape[0].upper() + shape[1:-1].replace(SPACE, "") + shape[-1].upper()
-    return next((link for link, rule in _LINKS if rule.fullmatch(shape)), None)
+    found = re.fullmatch(_ANY_RULE, shape)
+    return _RULES[found.lastindex - 1][0] if found and found.lastindex else None

@@ -1,21 +1,24 @@
-"""The compiled names, and the look-up of those whose words a stretch of text has."""
+"""The compiled names of an ontology, by key."""
 
 import gzip
 import json
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy
+from numpy.typing import NDArray
 
 from ...cache import cached, content_hash
 from ...ontology import Ontology
 from .compiler import compile_index
-from .lexicon import DASH, SPACE, Lexicon
-from .names import counted
+from .lexicon import Lexicon
+from .names import counted, joints_of
 from .tables import DATA
 
-INDEX_FORMAT = 2
+INDEX_FORMAT = 6
 """Raise it whenever the code compiles the same data to another index."""
 
-_BARE = str.maketrans({"t": None, SPACE: None, DASH: "-"})
+_FILTER_SIZE = 2**22
 
 
 class Name(NamedTuple):
@@ -31,18 +34,40 @@ class Name(NamedTuple):
     after: tuple[str, ...]
 
 
-class Bag(NamedTuple):
+class Bag:
     """The names that have the same meanings, in whatever order and form."""
 
-    distinct: frozenset[str]
-    meanings: tuple[str, ...]
-    names: list[Name]
-    joints: frozenset[str]
+    __slots__ = ("_lexicon", "_lines", "distinct", "joints", "meanings")
 
+    def __init__(self, entry: str, lexicon: Lexicon) -> None:
+        joints, self._lines = entry.split("\n", 1)
+        words = list(map(lexicon.word, self._lines.partition("\t")[0].split(" ")))
+        self.meanings = tuple(sorted([words[i].meaning for i in counted(words)]))
+        self.distinct = frozenset(self.meanings)
+        self.joints = joints.split(" ")
+        """What stands between the words in any of the names."""
+        self._lexicon = lexicon
 
-def bare(kinds: str) -> str:
-    """A joint without the parts that do not matter."""
-    return kinds.translate(_BARE)
+    def names(self) -> list[Name]:
+        return list(map(self._parse, self._lines.split("\n")))
+
+    def _parse(self, line: str) -> Name:
+        text, hpo_id, rank = line.split("\t")
+        words = list(map(self._lexicon.word, text.split(" ")))
+        places = counted(words)
+        meanings, _, families, lemmas, *_ = zip(
+            *(words[i] for i in places), strict=True
+        )
+        before, after = (
+            tuple(word.text.lower() for word in edge)
+            if any(word.kind in "opvw+-" for word in edge)
+            else ()
+            for edge in (words[: places[0]], words[places[-1] + 1 :])
+        )
+        joints = joints_of(words)
+        return Name(
+            hpo_id, int(rank), meanings, families, lemmas, joints, before, after
+        )
 
 
 class Index:
@@ -50,75 +75,29 @@ class Index:
         content = json.loads(gzip.decompress(compiled))
         self.lexicon = Lexicon(content["lexicon"])
         self.abbreviations: dict[str, dict[str, str]] = content["abbreviations"]
-        self.short_forms = {*self.abbreviations, *(f"{t}s" for t in self.abbreviations)}
+        self.short_forms = {t + s for t in self.abbreviations for s in ("", "s")}
         self.also_words = frozenset(content["also_words"])
-        self.ordinary = frozenset(content["ordinary"])
-        self.decoys = {
-            tuple(word.lemma for word in self.lexicon.read(text))
-            for text in content["decoys"]
-        }
-        self.bearers = frozenset(content["bearers"])
-        self.neighbours: dict[str, dict[str, str]] = content["neighbours"]
-        self._lines: dict[str, dict[str, str]] = content["names"]
-        self.alone = frozenset(first for first, by in self._lines.items() if "" in by)
-        """The meanings that are a name by themselves."""
-        self._partners = {
-            rarest: partners
-            for rarest, by in self._lines.items()
-            if (partners := frozenset(filter(None, by)))
-        }
-        self._rarest = frozenset(self._partners)
-        self._bags: dict[tuple[str, str], list[Bag]] = {}
+        self.traps: dict[str, Any] = content["traps"]
+        self._entries = dict(zip(content["keys"], content["bags"], strict=True))
+        self._filter = numpy.zeros(_FILTER_SIZE, bool)
+        self._filter[numpy.array(content["keys"]) % _FILTER_SIZE] = True
+        self._bags: dict[int, list[Bag]] = {}
 
-    def bags_within(self, meanings: set[str]) -> list[Bag]:
-        """The bags of two or more words whose meanings are all among these."""
-        return [
-            bag
-            for rarest in self._rarest & meanings
-            for second in self._partners[rarest] & meanings
-            for bag in self._bags.get((rarest, second)) or self.bags(rarest, second)
-            if bag.distinct <= meanings
-        ]
+    def may_be_key(self, keys: NDArray[numpy.int64]) -> NDArray[numpy.bool]:
+        """True wherever names are filed, and for about one other key in a hundred."""
+        return self._filter[keys & (_FILTER_SIZE - 1)]
 
-    def bags(self, rarest: str, second: str = "") -> list[Bag]:
-        """Names are parsed when first needed, which keeps the start quick."""
-        if (rarest, second) not in self._bags:
-            groups: dict[tuple[str, ...], list[Name]] = {}
-            for line in self._lines[rarest][second].splitlines():
-                name = self._parse(line)
-                groups.setdefault(tuple(sorted(name.meanings)), []).append(name)
-            self._bags[rarest, second] = [
-                Bag(
-                    frozenset(meanings),
-                    meanings,
-                    names,
-                    frozenset(joint for name in names for joint in name.joints),
-                )
-                for meanings, names in groups.items()
-            ]
-        return self._bags[rarest, second]
-
-    def _parse(self, line: str) -> Name:
-        text, hpo_id, rank = line.split("\t")
-        words = list(map(self.lexicon.word, text.split(" ")))
-        places = counted(words)
-        meanings, _, families, lemmas, *_ = zip(
-            *(words[i] for i in places), strict=True
-        )
-        kinds = "".join(word.kind for word in words)
-        joints = tuple(bare(kinds[i + 1 : j]) for i, j in pairwise(places))
-        before, after = (
-            tuple(word.text.lower() for word in edge)
-            if any(word.kind in "opvw+-" for word in edge)
-            else ()
-            for edge in (words[: places[0]], words[places[-1] + 1 :])
-        )
-        return Name(
-            hpo_id, int(rank), meanings, families, lemmas, joints, before, after
-        )
+    def bags(self, key: int) -> Sequence[Bag]:
+        """Bags are parsed when first needed, which keeps the start quick."""
+        if key not in self._bags:
+            if key not in self._entries:
+                return ()
+            entries = self._entries[key].split("\n\n\n")
+            self._bags[key] = [Bag(entry, self.lexicon) for entry in entries]
+        return self._bags[key]
 
 
-def shipped_name(ontology: Ontology) -> str:
+def index_name(ontology: Ontology) -> str:
     """The file name of an ontology's index. It changes with the word lists."""
     tables = (path.read_text(encoding="utf-8") for path in sorted(DATA.glob("*.toml")))
     key = content_hash(str(INDEX_FORMAT), ontology.fingerprint, *tables)
@@ -127,7 +106,7 @@ def shipped_name(ontology: Ontology) -> str:
 
 def load_index(ontology: Ontology) -> Index:
     """The index that ships with the package if it fits, or else one from the cache."""
-    shipped = DATA / shipped_name(ontology)
+    shipped = DATA / index_name(ontology)
     if shipped.exists():
         return Index(shipped.read_bytes())
     return Index(cached("matcher", shipped.name, lambda: compile_index(ontology)))

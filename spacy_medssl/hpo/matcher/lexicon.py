@@ -1,6 +1,7 @@
 """Words as the matcher sees them: a meaning, a form and a part in the phrase."""
 
 import re
+import zlib
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ STOP, SPACE, DASH = "|", "_", "~"
 JOINTS = "topvwc-/,()+" + STOP + SPACE + DASH
 """The kinds that join a name's words and are not counted among them."""
 
-_OPEN_KINDS = "lqsaxjmyz"
+OPEN_KINDS = "lqsaxjmyz"
 _MARKS = {
     **{mark: mark for mark in "-/,()+"},
     **dict.fromkeys(["'s", *"'\"“”‘«»"], SPACE),
@@ -60,6 +61,8 @@ class Word(NamedTuple):
     lemma: str = ""
     """Shared by spellings and by singular and plural."""
     text: str = ""
+    code: int = 0
+    """A hash of the meaning, or 0 without one."""
     misspelt: bool = False
 
 
@@ -132,16 +135,17 @@ class Lexicon:
         return {
             short: word
             for word, entry in self.table.items()
-            if len(word) >= _SHORTEST_MISSPELT and entry.split(" ")[1] in "lqsa"
+            if len(word) >= _SHORTEST_MISSPELT and entry.split(" ")[1] in OPEN_KINDS
             for short in shortenings(word)
         }
 
     def _listed(self, spelt: str, piece: str) -> Word:
         meaning, kind, family, lemma = self.table[spelt].split(" ")
-        return Word(meaning, kind, family, lemma, piece)
+        code = zlib.crc32(meaning.encode())
+        return Word(meaning, kind, family, lemma, piece, code)
 
     def _is_open(self, spelt: str) -> bool:
-        return spelt in self.table and self.table[spelt].split(" ")[1] in _OPEN_KINDS
+        return spelt in self.table and self.table[spelt].split(" ")[1] in OPEN_KINDS
 
 
 def _is_slip(typed: str, meant: str) -> bool:

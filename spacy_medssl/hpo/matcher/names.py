@@ -2,12 +2,17 @@
 
 import re
 from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...ontology import Ontology, Synonym
-from .lexicon import JOINTS, Word
+from .lexicon import DASH, JOINTS, SPACE, Word
 from .tables import cells, read_table
 
+OTHER = "other"
+"""The sense of an abbreviation that is no finding."""
+
+_BARE = str.maketrans({"t": None, SPACE: None, DASH: "-"})
 _ABBREVIATION = re.compile(r"[a-z]{0,2}[A-Z][a-z]?[A-Z\d]{1,5}(?:[a-z]{1,2}[A-Z]?)?")
 
 
@@ -56,6 +61,17 @@ def counted(words: list[Word]) -> list[int]:
         for i, word in enumerate(words)
         if word.kind not in JOINTS or (word.text == "A" and i > 0)
     ]
+
+
+def joints_of(words: list[Word]) -> tuple[str, ...]:
+    """The kinds of what stands between each of a name's own words and the next."""
+    kinds = "".join(word.kind for word in words)
+    return tuple(bare(kinds[i + 1 : j]) for i, j in pairwise(counted(words)))
+
+
+def bare(kinds: str) -> str:
+    """A joint without the parts that do not matter."""
+    return kinds.translate(_BARE)
 
 
 def _rank(synonym: Synonym) -> Rank:

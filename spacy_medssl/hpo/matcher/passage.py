@@ -1,11 +1,14 @@
 """A doc as parallel lists of words, meanings and kinds."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from itertools import filterfalse
 from operator import itemgetter
 from typing import NamedTuple
 
+import numpy
+from numpy.typing import NDArray
 from spacy.attrs import ORTH
 from spacy.tokens import Doc
 
@@ -23,6 +26,7 @@ _BLANK = Word("", SPACE)
 class Passage(NamedTuple):
     words: list[Word]
     meanings: list[str]
+    codes: NDArray[numpy.int64]
     kinds: str
     tokens: Sequence[int]
     """The token of each word. A token such as "2,3" holds several."""
@@ -31,6 +35,10 @@ class Passage(NamedTuple):
     bounds: list[int]
     """The first word of each sentence, and then the number of words."""
     layout: Layout
+
+    def sentence(self, place: int) -> tuple[int, int]:
+        following = bisect_right(self.bounds, place)
+        return self.bounds[following - 1], self.bounds[following]
 
     def end_of(self, place: int) -> int:
         """The place that follows a word."""
@@ -50,7 +58,7 @@ class Reader:
         if len(self._known) > _CACHE_SIZE:
             self._known = {}
         known = self._known
-        for orth in set(orths).difference(known):
+        for orth in filterfalse(known.__contains__, orths):
             known[orth] = self._read(doc.vocab.strings[orth])
         words = list(map(known.__getitem__, orths))
         kinds = "".join(map(itemgetter(1), words))
@@ -80,7 +88,10 @@ class Reader:
         if is_changed:
             kinds = "".join(map(itemgetter(1), words))
         meanings = list(map(itemgetter(0), words))
-        return Passage(words, meanings, kinds, tokens, compounds, bounds, laid_out)
+        codes = numpy.fromiter(map(itemgetter(5), words), numpy.int64, len(words))
+        return Passage(
+            words, meanings, codes, kinds, tokens, compounds, bounds, laid_out
+        )
 
     def _read(self, token: str) -> Word:
         if len(token) > _LONGEST_TOKEN or ("\t" in token and "\n" not in token):

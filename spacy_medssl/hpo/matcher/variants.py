@@ -4,11 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ...ontology import Ontology
 from .lexicon import Lexicon, Word
 from .tables import cells, lines, read_table
 
 _ASIDE = re.compile(r"\([^()]{2,}\)")
 _MOST_REWRITES = 3
+_LONGEST_BORROWED = 3
 
 
 def rewrites() -> list[tuple[str, str]]:
@@ -21,6 +23,28 @@ def rewrites() -> list[tuple[str, str]]:
         old, new = line.split(">")
         pairs += [(a, b) for a in cells(old) for b in cells(new)]
     return pairs
+
+
+def with_ancestors_wordings(
+    names: dict[str, list[list[Word]]], ontology: Ontology
+) -> Iterator[tuple[list[Word], str]]:
+    """Where a term's name holds an ancestor's, try that ancestor's other wordings.
+
+    "Bilateral cryptorchidism" gives "bilateral undescended testes". `names` has the
+    wordings of each term, its name first.
+    """
+    by_name = {tuple(_lemmas(own[0])): hpo_id for hpo_id, own in names.items()}
+    for hpo_id, (name, *_) in names.items():
+        name = [word for word in name if word.kind != "-"]
+        lemmas = _lemmas(name)
+        splits = [(i, len(name)) for i in (1, 2)]
+        splits += [(0, i) for i, word in enumerate(name) if word.kind in "op"][:1]
+        for start, end in splits:
+            inner = by_name.get(tuple(lemmas[start:end]))
+            if inner in ontology.ancestors(hpo_id) and len(name) - end < 4:
+                for wording in names[inner][1:]:
+                    if len(wording) <= _LONGEST_BORROWED:
+                        yield name[:start] + wording + name[end:], hpo_id
 
 
 class Rewriter:

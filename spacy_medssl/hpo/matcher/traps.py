@@ -1,0 +1,67 @@
+"""Words and phrases that look like a finding and are not (see traps.toml)."""
+
+import re
+from typing import Any
+
+from .lexicon import SPACE, Lexicon, Word
+from .passage import Passage
+from .search import Hit
+from .tables import cells
+
+_Phrases = dict[str, list[tuple[str, ...]]]
+"""Phrases by the word that stands next to the name, read away from the name."""
+
+_REACH = 4
+
+
+class Traps:
+    def __init__(self, table: dict[str, Any], lexicon: Lexicon) -> None:
+        self.ordinary = frozenset(table["ordinary"].split())
+        self.bearers = {word.lemma for word in lexicon.read(table["bearers"])}
+        self._decoys = {
+            tuple(word.lemma for word in lexicon.read(text))
+            for text in cells(table["decoys"])
+        }
+        self._before_any = _phrases(table["before_any"], -1)
+        self._after_any = _phrases(table["after_any"], 1)
+        self._neighbours = {
+            lexicon.word(name).family: (
+                _phrases(sides.get("before", ""), -1),
+                _phrases(sides.get("after", ""), 1),
+            )
+            for name, sides in table["neighbours"].items()
+        }
+
+    def spring(self, hit: Hit, passage: Passage, end: int, nested: bool) -> bool:
+        """Whether the hit, which ends before word `end`, is a trap."""
+        words, start = passage.words, hit.places[0]
+        if (
+            end - start == 2
+            and (words[start].lemma, words[end - 1].lemma) in self._decoys
+        ):
+            return True
+        before = words[max(0, start - _REACH) : start][::-1]
+        after = words[end : end + _REACH]
+        if _opens(before, self._before_any):
+            return True
+        if not nested and _opens(after, self._after_any):
+            return True
+        sides = len(hit.places) == 1 and self._neighbours.get(hit.name.families[0])
+        return bool(sides and (_opens(before, sides[0]) or _opens(after, sides[1])))
+
+
+def _phrases(text: str, step: int) -> _Phrases:
+    phrases: _Phrases = {}
+    for cell in filter(None, cells(text)):
+        first, *rest = re.findall(r"\w+|\S", cell)[::step]
+        for form in first, f"{first}s":
+            phrases.setdefault(form, []).append(tuple(rest))
+    return phrases
+
+
+def _opens(words: list[Word], phrases: _Phrases) -> bool:
+    rests = phrases.get(words[0].text.lower()) if words else None
+    if not rests:
+        return False
+    texts = tuple(word.text.lower() for word in words[1:] if word.kind != SPACE)
+    return any(texts[: len(rest)] == rest for rest in rests)

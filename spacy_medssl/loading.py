@@ -3,10 +3,15 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .errors import MedsslError
 from .ontology import Ontology, load_ontology
 
 if TYPE_CHECKING:
     from spacy.language import Language
+
+    from .hpo.component import UsesOntology
+
+BUNDLED_PIPELINE = Path(__file__).parent / "data" / "pipeline"
 
 
 def load(
@@ -18,21 +23,44 @@ def load(
     synonyms: str | Path | None = None,
     gpu: bool = False,
 ) -> "Language":
-    from .text import blank_pipeline
+    """An HPO pipeline. Nothing is downloaded.
 
-    nlp = blank_pipeline()
-    nlp.add_pipe("hpo_matcher", config={"nested": nested})
-    nlp.add_pipe("hpo_measurements", config={"nested": nested})
-    nlp.add_pipe("hpo_context")
-    if ontology or synonyms:
-        use_ontology(nlp, load_ontology(ontology, synonyms=synonyms))
+    model: A saved pipeline or an installed pipeline wheel, in place of the bundled.
+    fast: Leave out the neural annotator.
+    nested: Also keep the terms that lie inside a mention.
+    ontology: Another HPO release, as hp.obo.
+    synonyms: A file of further synonyms: an ID, a tab and a wording on each line.
+    gpu: Run the encoder on a CUDA GPU. It needs the `gpu` extra.
+    """
+    from .pipelines import open_pipeline
+
+    nlp = open_pipeline(
+        BUNDLED_PIPELINE if model is None else model,
+        gpu=gpu,
+        exclude=["hpo_annotator"] if fast else [],
+        options={"nested": nested},
+    )
+    if not _hpo_components(nlp):
+        raise MedsslError(f"{model}: this pipeline has no HPO component")
+    if ontology is not None or synonyms is not None:
+        release = ontology_of(nlp) if ontology is None else ontology
+        use_ontology(nlp, load_ontology(release, synonyms=synonyms))
     return nlp
 
 
 def use_ontology(nlp: "Language", ontology: Ontology) -> None:
     """Switch every HPO component of a pipeline to this ontology."""
+    for component in _hpo_components(nlp):
+        component.use_ontology(ontology)
+
+
+def ontology_of(nlp: "Language") -> Ontology:
+    """The ontology that a pipeline annotates with."""
+    components = _hpo_components(nlp)
+    return components[0].ontology if components else load_ontology()
+
+
+def _hpo_components(nlp: "Language") -> "list[UsesOntology]":
     from .hpo.component import UsesOntology
 
-    for _, component in nlp.components:
-        if isinstance(component, UsesOntology):
-            component.use_ontology(ontology)
+    return [pipe for _, pipe in nlp.components if isinstance(pipe, UsesOntology)]

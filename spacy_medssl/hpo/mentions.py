@@ -65,11 +65,19 @@ def write_mentions(doc: Doc, mentions: Iterable[Mention], ontology: Ontology) ->
 
 
 def add_mentions(
-    doc: Doc, found: Iterable[Mention], ontology: Ontology, *, nested: bool = False
+    doc: Doc,
+    found: Iterable[Mention],
+    ontology: Ontology,
+    *,
+    nested: bool = False,
+    existing: Iterable[Mention] | None = None,
 ) -> None:
-    """Add a component's mentions, settling their overlaps with all the others."""
-    mentions = settle(read_mentions(doc), found, ontology, nested=nested)
-    write_mentions(doc, mentions, ontology)
+    """Add a component's mentions, settling their overlaps with all the others.
+
+    A component that has revised the doc's mentions passes them as `existing`.
+    """
+    existing = read_mentions(doc) if existing is None else existing
+    write_mentions(doc, settle(existing, found, ontology, nested=nested), ontology)
 
 
 def affirmed_ids(doc: Doc) -> list[str]:

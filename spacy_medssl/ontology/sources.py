@@ -18,13 +18,15 @@ def bundled_ontology() -> Ontology:
 
 
 def load_ontology(
-    path: str | Path | None = None, *, synonyms: str | Path | None = None
+    release: str | Path | Ontology | None = None, *, synonyms: str | Path | None = None
 ) -> Ontology:
     """Load hp.obo, a compiled `.json.gz`, or by default the bundled release.
 
     An OBO file is compiled on first use and cached by its content.
     """
-    ontology = bundled_ontology() if path is None else _read_release(Path(path))
+    if isinstance(release, str | Path):
+        release = _read_release(Path(release))
+    ontology = bundled_ontology() if release is None else release
     if synonyms is None:
         return ontology
     pairs = parse_synonyms(_read_text(Path(synonyms)), Path(synonyms), ontology)

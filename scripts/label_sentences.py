@@ -1,0 +1,27 @@
+"""Label the training text with the dictionary, and count the frequent concepts."""
+
+from pathlib import Path
+
+import srsly
+
+from spacy_medssl.hpo.annotator.component import frequent_concepts
+from spacy_medssl.ontology import load_ontology
+from spacy_medssl.outputs import whole_file
+from spacy_medssl.script import run
+from spacy_medssl.training.hpo.labelling import label_sentences, read_lines, write_lines
+
+
+def main(texts: Path, ontology: Path, sentences: Path, frequent: Path) -> None:
+    paragraphs = (line["text"] for line in read_lines(texts))
+    labelled = list(label_sentences(paragraphs, load_ontology(ontology)))
+    write_lines(sentences, (sentence._asdict() for sentence in labelled))
+    hpo_ids = [hpo_id for sentence in labelled for *_, hpo_id in sentence.spans]
+    with whole_file(frequent) as file:
+        file.write(srsly.json_dumps(frequent_concepts(hpo_ids)).encode())
+    print(
+        f"{len(labelled)} sentences, {len(hpo_ids)} matches, {len(set(hpo_ids))} terms"
+    )
+
+
+if __name__ == "__main__":
+    run(main)

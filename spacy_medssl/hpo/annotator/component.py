@@ -1,0 +1,252 @@
+"""The `hpo_annotator` pipe."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer, set_dropout_rate
+
+from ...cache import cached, content_hash
+from ...encoder import model_from_files, model_to_files
+from ...errors import MedsslError
+from ...ontology import Ontology
+from ...storage import Files
+from ..component import UsesOntology
+from ..mentions import SPANS_KEY, Mention, add_mentions, read_mentions
+from . import decision
+from .concepts import ConceptTable
+from .decision import Calibration, Proposal, Thresholds
+from .index import NameIndex
+from .learning import Objectives, Targets, learn
+from .reading import Reading, encode_phrases, read
+
+FREQUENT_CONCEPTS = 400
+_SETTINGS_FILE = "annotator.json"
+_INDEX_FILE = "names.safetensors"
+
+
+class HpoAnnotator(UsesOntology, TrainablePipe):
+    """Finds relevant spans, and names each by the frequent classes or by distance."""
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str = "hpo_annotator",
+        *,
+        nested: bool,
+        thresholds: Thresholds,
+        objectives: Objectives,
+        scorer: Callable[..., dict[str, Any]] | None,
+    ) -> None:
+        self.vocab = vocab
+        self.model = model
+        self.name = name
+        self.cfg = {"labels": []}
+        self.nested = nested
+        self.thresholds = thresholds
+        self.objectives = objectives
+        self.scorer = scorer
+        self.calibration = Calibration()
+        self._index: NameIndex | None = None
+        self._targets: Targets | None = None
+        self._numbering: tuple[list[str], numpy.ndarray] | None = None
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The frequent concepts, by the IDs that they had in training."""
+        return tuple(self.cfg["labels"])
+
+    @property
+    def label_data(self) -> list[str]:
+        return list(self.labels)
+
+    @property
+    def index(self) -> NameIndex:
+        """The names of the present ontology, as the present weights encode them."""
+        if not self.model.get_ref("frequent").has_param("W"):
+            raise MedsslError(
+                f"{self.name} is not trained. For the trained one, use "
+                f'nlp.add_pipe("{self.name}", source=spacy_medssl.load())'
+            )
+        ontology = self.ontology
+        build = partial(NameIndex.build, ontology, partial(encode_phrases, self.model))
+        if self._index is None:
+            self._index = build()
+        elif self._index.fingerprint != ontology.fingerprint:
+            key = content_hash(self._index.to_bytes(), ontology.fingerprint)
+            saved = cached("names", key, lambda: build(self._index).to_bytes())
+            self._index = NameIndex.from_bytes(saved)
+        return self._index
+
+    def use_ontology(self, ontology: Ontology) -> None:
+        super().use_ontology(ontology)
+        self._targets = self._numbering = None
+
+    def predict(self, docs: Iterable[Doc]) -> list[Reading]:
+        min_logit = decision.logit(self.thresholds.relevance)
+        return read(self.model, list(docs), self.index, self._numbers()[1], min_logit)
+
+    def propose(self, reading: Reading) -> list[Proposal]:
+        """What the decision rule makes of each span, before scores and overlaps."""
+        return list(decision.propose(reading, self._numbers()[0], self.thresholds))
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Sequence[Reading]) -> None:
+        for doc, reading in zip(docs, scores, strict=True):
+            proposals = self.propose(reading)
+            add_mentions(
+                doc,
+                self._mentions(proposals),
+                self.ontology,
+                nested=self.nested,
+                existing=self._weighed(read_mentions(doc), reading, proposals),
+            )
+
+    def _mentions(self, proposals: list[Proposal]) -> list[Mention]:
+        mentions = [
+            Mention(start, end, hpo_id, score, source)
+            for start, end, hpo_id, source, features in proposals
+            if (score := decision.probability(self.calibration.learnt, features))
+            >= self.thresholds.score
+        ]
+        by_token = self.model.get_ref("relevance").get_dim("nK") == 1
+        return decision.join_tokens(mentions) if by_token else mentions
+
+    def _weighed(
+        self, earlier: list[Mention], reading: Reading, proposals: list[Proposal]
+    ) -> list[Mention]:
+        """Other components' mentions, less the loose hits that the model rejects."""
+        by_term, kept = decision.by_term(proposals), []
+        for hit in earlier:
+            if hit.loose:
+                features = decision.loose_features(hit, reading, by_term)
+                score = decision.probability(self.calibration.loose, features)
+                if score < self.thresholds.loose:
+                    continue
+                hit = hit._replace(score=score, loose=False)
+            kept.append(hit)
+        return kept
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: list[str] | None = None,
+        concepts: str | None = None,
+    ) -> None:
+        """Start a new model.
+
+        labels: The frequent concepts. By default they are counted in the examples.
+        concepts: A file of concept embeddings. By default a concept's embedding is
+            the mean of its names, as the new model encodes them.
+        """
+        validate_get_examples(get_examples, "HpoAnnotator.initialize")
+        if labels is None:
+            labels = frequent_concepts(
+                span.kb_id_
+                for example in get_examples()
+                for span in example.reference.spans.get(SPANS_KEY, ())
+            )
+        self.cfg["labels"] = list(labels)
+        self.model.get_ref("frequent").set_dim("nO", len(labels) + 1, force=True)
+        self.model.initialize(X=[Doc(self.vocab, ["short", "stature"])])
+        self._index = self._targets = self._numbering = None
+        if concepts is not None:
+            self._start_from(ConceptTable.from_disk(concepts))
+
+    def _start_from(self, table: ConceptTable) -> None:
+        from_mean = self.model.get_ref("vectors").layers[0]
+        if table.vectors.shape[1] != from_mean.get_dim("nO"):
+            raise MedsslError(
+                f"The concept embeddings are {table.vectors.shape[1]} wide and the "
+                f"model {from_mean.get_dim('nO')}; run the embed step again"
+            )
+        if table.projection.shape == from_mean.get_param("W").shape:
+            from_mean.set_param("W", self.model.ops.asarray(table.projection.copy()))
+        self._targets = self._make_targets(table.hpo_ids, table.vectors)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learn from the examples whose reference has `doc.spans["hpo"]`."""
+        examples = list(examples)
+        validate_examples(examples, "HpoAnnotator.update")
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        labelled = [eg for eg in examples if SPANS_KEY in eg.reference.spans]
+        if not labelled:
+            return losses
+        if self._targets is None:
+            means = self.index.concept_means()
+            self._targets = self._make_targets(list(self.ontology), means)
+        set_dropout_rate(self.model, drop)
+        parts = learn(self.model, labelled, self._targets, self.objectives)
+        for part, loss in parts.items():
+            losses[self.name] += loss * getattr(self.objectives, part)
+        if sgd:
+            self.finish_update(sgd)
+        return losses
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        self.model.finish_update(sgd)
+        self._index = None
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        if self.scorer is None:
+            return {}
+        return self.scorer(examples, ontology=self.ontology, nested=self.nested)
+
+    def _make_targets(self, hpo_ids: list[str], vectors: numpy.ndarray) -> Targets:
+        resolve = self.ontology.resolve
+        return Targets(
+            table=self.model.ops.asarray(vectors),
+            rows={hpo_id: row for row, hpo_id in enumerate(hpo_ids)},
+            classes={resolve(id_) or id_: i for i, id_ in enumerate(self.labels)},
+        )
+
+    def _numbers(self) -> tuple[list[str], numpy.ndarray]:
+        """The ontology's IDs, and the place among them of each frequent class."""
+        if self._numbering is None:
+            hpo_ids = list(self.ontology)
+            places: dict[str | None, int] = {id_: i for i, id_ in enumerate(hpo_ids)}
+            live = [places.get(self.ontology.resolve(id_), -1) for id_ in self.labels]
+            self._numbering = hpo_ids, numpy.array([*live, -1])
+        return self._numbering
+
+    def to_files(self) -> Files:
+        settings = {"labels": self.labels, "calibration": self.calibration._asdict()}
+        files = {_SETTINGS_FILE: json.dumps(settings, indent=1).encode()}
+        if self.model.get_ref("frequent").has_param("W"):
+            files[_INDEX_FILE] = self.index.to_bytes()
+        return super().to_files() | files | model_to_files(self.model)
+
+    def from_files(self, files: Files) -> None:
+        super().from_files(files)
+        settings = json.loads(files[_SETTINGS_FILE])
+        self.cfg["labels"] = settings["labels"]
+        weights = settings["calibration"]
+        self.calibration = Calibration(**{k: tuple(v) for k, v in weights.items()})
+        model_from_files(self.model, files)
+        saved = files.get(_INDEX_FILE)
+        self._index = None if saved is None else NameIndex.from_bytes(saved)
+        self._targets = self._numbering = None
+
+
+def frequent_concepts(
+    hpo_ids: Iterable[str], count: int = FREQUENT_CONCEPTS
+) -> list[str]:
+    return [hpo_id for hpo_id, _ in Counter(hpo_ids).most_common(count)]

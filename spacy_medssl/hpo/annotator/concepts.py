@@ -1,0 +1,34 @@
+"""The concept embeddings as they are handed from their training to the annotator."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy
+import safetensors.numpy
+
+from ...errors import MedsslError
+
+
+class ConceptTable(NamedTuple):
+    hpo_ids: list[str]
+    vectors: numpy.ndarray
+    projection: numpy.ndarray
+    """The map from the encoder's pooled vectors that made them."""
+
+    def to_bytes(self) -> bytes:
+        numbers = numpy.array([int(i.removeprefix("HP:")) for i in self.hpo_ids])
+        return safetensors.numpy.save(
+            {"ids": numbers, "vectors": self.vectors, "projection": self.projection}
+        )
+
+    @classmethod
+    def from_disk(cls, path: str | Path) -> "ConceptTable":
+        try:
+            arrays = safetensors.numpy.load(Path(path).read_bytes())
+            hpo_ids = [f"HP:{number:07}" for number in arrays["ids"].tolist()]
+            return cls(hpo_ids, arrays["vectors"], arrays["projection"])
+        except (OSError, KeyError, safetensors.SafetensorError):
+            raise MedsslError(
+                f"{path}: the concept embeddings are missing or damaged; "
+                "run the embed step"
+            ) from None

@@ -1,0 +1,116 @@
+"""The decision rule, and the calibration that turns its evidence into scores."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..mentions import Mention
+from .reading import Candidate, Reading
+
+Features = tuple[float, ...]
+
+_NEARER_BY = 0.05
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    relevance: float = 0.02
+    """A span is named only above this probability of being a phenotype."""
+    frequent: float = 0.9
+    """The frequent class decides at this probability..."""
+    distance: float = 0.9
+    """...and otherwise the nearest concept, within this Euclidean distance."""
+    score: float = 0.35
+    """The least score of a mention from the model."""
+    loose: float = 0.3
+    """The least score of a loose dictionary hit, once the model has weighed it."""
+
+
+class Calibration(NamedTuple):
+    """Logistic weights, the first of each for a constant."""
+
+    learnt: Features = (-6.0, 0.5, 7.0, 3.0, 0.5, 0.0)
+    loose: Features = (0.0, 1.0, 0.1, 0.0)
+
+
+class Proposal(NamedTuple):
+    start: int
+    end: int
+    hpo_id: str
+    source: str
+    features: Features
+
+
+def propose(
+    reading: Reading, hpo_ids: Sequence[str], thresholds: Thresholds
+) -> Iterator[Proposal]:
+    """The frequent class when it is sure, else the nearest concept if it is near."""
+    min_similarity = 1 - thresholds.distance**2 / 2
+    for candidate in reading.candidates:
+        is_sure = _is_sure(candidate, thresholds.frequent)
+        concept, similarity = candidate.nearest, candidate.similarity
+        margin = similarity - candidate.runner_up
+        if is_sure and candidate.frequent != concept:
+            concept, similarity = candidate.frequent, candidate.frequent_similarity
+            margin = similarity - candidate.similarity
+        if is_sure or similarity >= min_similarity:
+            features = (
+                1.0,
+                min(candidate.relevance, 6.0),
+                similarity,
+                min(margin, 0.3),
+                float(is_sure),
+                math.log(candidate.end - candidate.start),
+            )
+            source = "frequent" if is_sure else "embedding"
+            yield Proposal(*candidate[:2], hpo_ids[concept], source, features)
+
+
+def _is_sure(candidate: Candidate, threshold: float) -> bool:
+    # The softmax knows nothing of a term or synonym added since it was trained.
+    return (
+        candidate.frequent >= 0
+        and candidate.frequent_probability >= threshold
+        and candidate.similarity - candidate.frequent_similarity < _NEARER_BY
+    )
+
+
+def join_tokens(mentions: list[Mention]) -> list[Mention]:
+    """Make one mention of each run of tokens that were given the same term."""
+    joined: list[Mention] = []
+    for mention in mentions:
+        last = joined[-1] if joined else None
+        if last and (last.end, last.hpo_id) == (mention.start, mention.hpo_id):
+            best = max(last, mention, key=lambda m: m.score)
+            joined[-1] = best._replace(start=last.start, end=mention.end)
+        else:
+            joined.append(mention)
+    return joined
+
+
+def by_term(proposals: list[Proposal]) -> dict[str, list[Proposal]]:
+    grouped: dict[str, list[Proposal]] = {}
+    for proposal in proposals:
+        grouped.setdefault(proposal.hpo_id, []).append(proposal)
+    return grouped
+
+
+def loose_features(
+    hit: Mention, reading: Reading, proposed: dict[str, list[Proposal]]
+) -> Features:
+    """What the dictionary and the model each make of a loose hit."""
+    relevance = float(reading.relevance[hit.start : hit.end].max())
+    same_term = proposed.get(hit.hpo_id, ())
+    agrees = any(p.start < hit.end and hit.start < p.end for p in same_term)
+    return 1.0, logit(hit.score), min(relevance, 6.0), float(agrees)
+
+
+def probability(weights: Features, features: Features) -> float:
+    total = sum(w * x for w, x in zip(weights, features, strict=True))
+    return round(0.5 + math.tanh(total / 2) / 2, 3)
+
+
+def logit(chance: float) -> float:
+    chance = min(max(chance, 1e-6), 1 - 1e-6)
+    return math.log(chance / (1 - chance))

@@ -1,0 +1,156 @@
+"""Fit the annotator's scores and thresholds on tuning sets. No weight changes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy
+from scipy.optimize import minimize
+from scipy.special import expit
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ...errors import MedsslError
+from ...hpo.annotator import HpoAnnotator
+from ...hpo.annotator.decision import Calibration, Features, by_term, loose_features
+from ...hpo.mentions import read_mentions, write_mentions
+from ...hpo.reference import Gold
+from ...hpo.scorer import predictions, score_predictions
+
+_SEARCHED = {
+    "score": (0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6),
+    "loose": (0.0, 0.2, 0.3, 0.4, 0.5),
+}
+_FITTED_ABOVE_SCORE = 0.05
+_RIDGE = 0.02
+
+
+class TuningSet(NamedTuple):
+    name: str
+    documents: Sequence[Gold]
+    nested: bool = False
+
+
+Row = tuple[Features, bool, float]
+"""A mention's features, whether its term is in the gold, and its weight."""
+
+
+def calibrate(nlp: Language, sets: Sequence[TuningSet]) -> dict[str, float]:
+    """Change `nlp` in place, and give the exact F1 that each set then has."""
+    name, annotator = annotator_of(nlp)
+    runs = [Run(nlp, tuning) for tuning in sets]
+    given = annotator.thresholds
+    annotator.thresholds = replace(given, score=_FITTED_ABOVE_SCORE, loose=0.0)
+    # Scores decide which of two overlapping spans is seen, so fit them twice.
+    for _ in range(2):
+        learnt, loose = zip(*(run.rows() for run in runs), strict=True)
+        annotator.calibration = Calibration(
+            fit_logistic([r for rows in learnt for r in rows], Calibration().learnt),
+            fit_logistic([r for rows in loose for r in rows], Calibration().loose),
+        )
+    annotator.thresholds = given
+    for field, values in _SEARCHED.items():
+        options = {}
+        for value in values:
+            annotator.thresholds = replace(annotator.thresholds, **{field: value})
+            options[annotator.thresholds] = fmean(run.f1() for run in runs)
+        annotator.thresholds = max(options, key=options.__getitem__)
+    nlp.get_pipe_config(name)["thresholds"] = asdict(annotator.thresholds)
+    return {run.tuning.name: run.f1() for run in runs}
+
+
+def annotator_of(nlp: Language) -> tuple[str, HpoAnnotator]:
+    for name, pipe in nlp.pipeline:
+        if isinstance(pipe, HpoAnnotator):
+            return name, pipe
+    raise MedsslError("This pipeline has no hpo_annotator")
+
+
+def fit_logistic(rows: Sequence[Row], start: Features) -> Features:
+    """Weighted logistic regression, held near `start` where the rows are few."""
+    if not rows:
+        return start
+    features, truths, weights = map(numpy.array, zip(*rows, strict=True))
+    weights = weights / weights.mean()
+
+    def objective(fitted: numpy.ndarray) -> tuple[float, numpy.ndarray]:
+        logits, drift = features @ fitted, fitted - start
+        loss = weights @ (numpy.logaddexp(0, logits) - truths * logits)
+        gradient = (weights * (expit(logits) - truths)) @ features
+        return loss + _RIDGE * drift @ drift, gradient + 2 * _RIDGE * drift
+
+    return tuple(minimize(objective, start, jac=True).x.round(4).tolist())
+
+
+class Run:
+    """A tuning set that the model has read once, and that is decoded many times."""
+
+    def __init__(self, nlp: Language, tuning: TuningSet) -> None:
+        self.tuning, self._pipes = tuning, [pipe for _, pipe in nlp.pipeline]
+        self._annotator = annotator_of(nlp)[1]
+        place = self._pipes.index(self._annotator)
+        self._later = self._pipes[place + 1 :]
+        self._docs = [nlp.make_doc(gold.text) for gold in tuning.documents]
+        for pipe in self._pipes[:place]:
+            self._apply(pipe)
+        self._earlier = [read_mentions(doc) for doc in self._docs]
+        self._readings = self._annotator.predict(self._docs)
+
+    def annotated(self) -> list[Doc]:
+        for doc, mentions in zip(self._docs, self._earlier, strict=True):
+            write_mentions(doc, mentions, self._annotator.ontology)
+        for pipe in self._annotator, *self._later:
+            self._apply(pipe)
+        return self._docs
+
+    def f1(self) -> float:
+        pairs = zip(
+            self.tuning.documents, map(predictions, self.annotated()), strict=True
+        )
+        ontology, nested = self._annotator.ontology, self.tuning.nested
+        return score_predictions(pairs, ontology=ontology, nested=nested)["hpo_exact_f"]
+
+    def rows(self) -> tuple[list[Row], list[Row]]:
+        """The model's mentions and the loose hits that reach the output."""
+        self.annotated()
+        outcomes = list(self._outcomes())
+        # A large set counts for more than a small one, but not in proportion.
+        weight = max(len(outcomes), 1) ** -0.5
+        learnt, loose = (
+            [(x, right, weight) for x, right, is_loose in outcomes if is_loose == kind]
+            for kind in (False, True)
+        )
+        return learnt, loose
+
+    def _outcomes(self) -> Iterator[tuple[Features, bool, bool]]:
+        resolve = self._annotator.ontology.resolve
+        for gold, doc, earlier, reading in zip(
+            self.tuning.documents,
+            self._docs,
+            self._earlier,
+            self._readings,
+            strict=True,
+        ):
+            expected = set(map(resolve, gold.hpo_ids))
+            proposals = self._annotator.propose(reading)
+            features = {p[:4]: (p.features, False) for p in proposals}
+            for hit in earlier:
+                if hit.loose:
+                    evidence = loose_features(hit, reading, by_term(proposals))
+                    features[(*hit[:3], hit.source)] = evidence, True
+            for mention in read_mentions(doc):
+                known = features.get((*mention[:3], mention.source))
+                if known and (mention.affirmed or self.tuning.nested):
+                    yield known[0], mention.hpo_id in expected, known[1]
+
+    def _apply(self, pipe: object) -> None:
+        usual = getattr(pipe, "nested", None)
+        if usual is not None:
+            pipe.nested = self.tuning.nested  # type: ignore[attr-defined]
+        if pipe is self._annotator:
+            self._annotator.set_annotations(self._docs, self._readings)
+        else:
+            self._docs = list(map(pipe, self._docs))  # type: ignore[call-overload]
+        if usual is not None:
+            pipe.nested = usual  # type: ignore[attr-defined]

@@ -1,0 +1,67 @@
+"""Label unlabelled text with the dictionary, a sentence at a time."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+import srsly
+
+from ...errors import MedsslError
+from ...hpo.matcher import HpoMatcher
+from ...ontology import Ontology
+from ...outputs import whole_file
+from ...text import blank_pipeline, layout
+
+_SENTENCE_TOKENS = range(3, 60)
+
+
+class Sentence(NamedTuple):
+    text: str
+    spans: list[tuple[int, int, str]]
+    """The characters and the term of each mention, in order and apart."""
+
+
+def label_sentences(texts: Iterable[str], ontology: Ontology) -> Iterator[Sentence]:
+    """Sentences with the dictionary's sure matches, or with none.
+
+    One with a loose or discontinuous match is left out: it may be wrong to teach
+    that match, and it would be wrong to teach its absence.
+    """
+    nlp = blank_pipeline()
+    matcher = cast(HpoMatcher, nlp.add_pipe("hpo_matcher"))
+    matcher.use_ontology(ontology)
+    for doc in map(nlp.make_doc, texts):
+        found = matcher.find(doc)
+        for start, end in pairwise(layout(doc).bounds):
+            hits = [hit for hit in found if start <= hit.start < end]
+            is_sure = not any(hit.loose or hit.gaps for hit in hits)
+            are_apart = all(a.end <= b.start for a, b in pairwise(hits))
+            if is_sure and are_apart and end - start in _SENTENCE_TOKENS:
+                sentence = doc[start:end]
+                shift = sentence.start_char
+                spans = [(doc[hit.start : hit.end], hit.hpo_id) for hit in hits]
+                yield Sentence(
+                    sentence.text.rstrip(),
+                    [
+                        (s.start_char - shift, s.end_char - shift, id_)
+                        for s, id_ in spans
+                    ],
+                )
+
+
+def read_lines(path: str | Path) -> list[dict[str, Any]]:
+    """The records of a JSON Lines file that an earlier step of the project wrote."""
+    try:
+        return cast(list[dict[str, Any]], list(srsly.read_jsonl(path)))
+    except (OSError, ValueError):
+        raise MedsslError(f"{path} is missing or damaged; run its step again") from None
+
+
+def write_lines(path: str | Path, records: Iterable[dict[str, Any]]) -> None:
+    with whole_file(path) as file:
+        file.writelines(f"{srsly.json_dumps(record)}\n".encode() for record in records)
+
+
+def read_sentences(path: str | Path) -> list[Sentence]:
+    return [Sentence(line["text"], line["spans"]) for line in read_lines(path)]

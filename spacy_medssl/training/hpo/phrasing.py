@@ -1,0 +1,46 @@
+"""The patterns and wordings that training sentences are made from."""
+
+import csv
+import re
+import tomllib
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from ...ontology import Ontology
+
+DATA = Path(__file__).parents[2] / "data" / "training"
+
+_CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
+
+
+@cache
+def phrasing() -> dict[str, Any]:
+    return tomllib.loads((DATA / "phrasing.toml").read_text(encoding="utf-8"))
+
+
+def pick(table: str, rng: Random) -> str:
+    """One of the alternatives of a table such as `degrees`."""
+    return rng.choice(phrasing()[table].split("|"))
+
+
+def realise(pattern: str, rng: Random) -> str:
+    """Make a pattern's choices, and fill in any side and degree."""
+    text = _CHOICE.sub(lambda choice: rng.choice(choice[1].split("|")), pattern)
+    for slot in "side", "degree":
+        if f"{{{slot}}}" in text:
+            text = text.replace(f"{{{slot}}}", pick(slot + "s", rng))
+    return text.replace("  ", " ").replace("the the", "the")
+
+
+def written_wordings(ontology: Ontology) -> dict[str, list[str]]:
+    """Model-written ways to say common terms, which only training sees."""
+    wordings = defaultdict(list)
+    for path in sorted(DATA.glob("wordings_*.tsv")):
+        with path.open(encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
+                if hpo_id := ontology.resolve(row["hpo_id"]):
+                    wordings[hpo_id] += row["wordings"].split(" | ")
+    return dict(wordings)

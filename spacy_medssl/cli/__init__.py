@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from ..errors import MedsslError
+from ..jobs.without_torch import allow_skipping_torch
 from . import annotate, evaluate, pet, predict
 from .running import warn
 
@@ -40,6 +41,8 @@ def _options(
 
 
 def main(args: Sequence[str] | None = None) -> None:
+    if args is None:
+        allow_skipping_torch()
     # Unwinding on SIGTERM removes a half-written output.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

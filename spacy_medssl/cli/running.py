@@ -19,7 +19,6 @@ from ..formats.writing import Output
 from ..jobs.local import run_locally
 from ..jobs.tally import NothingDone, Tally
 from ..jobs.tasks import Task
-from ..jobs.without_torch import skip_torch_for
 from ..outputs import refuse_input_as_output
 
 SOME_REFUSED = 3
@@ -46,7 +45,6 @@ def run(
         _refuse_appending_to_input([s.path for s in sources if s.path])
     if scheduler:
         _check_cluster_job(inputs, texts, output, workers)
-    skip_torch_for(task)
     with _progress(output) as advance, closing(Tally(warn, advance)) as tally:
         try:
             if scheduler:

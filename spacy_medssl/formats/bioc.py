@@ -39,7 +39,7 @@ def read(
             text, passages = _join(id_, document["passages"])
         except Unreadable as error:
             yield BadRecord(source.file, line, str(error))
-        except (AttributeError, LookupError, TypeError, ValueError):
+        except (AttributeError, ArithmeticError, LookupError, TypeError, ValueError):
             reason = f"document {count} needs passages with offsets and text"
             yield BadRecord(source.file, line, reason)
         else:
@@ -83,7 +83,7 @@ def _xml_documents(stream: BinaryIO) -> Iterator[tuple[int | None, Any]]:
             while element.getprevious() is not None:
                 del element.getparent()[0]
     except etree.XMLSyntaxError as error:
-        raise Unreadable(f"not valid XML from line {error.lineno} on") from None
+        raise Unreadable(f"not valid XML from line {error.lineno or 1} on") from None
     if events.root.tag != "collection":
         raise Unreadable("this XML is not a BioC collection")
 

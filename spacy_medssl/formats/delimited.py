@@ -2,10 +2,11 @@
 
 import csv
 import io
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from .records import (
     MAX_LENGTH,
@@ -31,6 +32,15 @@ _SWALLOWED_ROWS = (
 )
 
 
+class _Layout(NamedTuple):
+    delimiter: str
+    names: list[str]
+    lines_above: int = 0
+    """The header and any title."""
+    spaced: bool = False
+    """Whether a space follows each delimiter, as in a table that was typed."""
+
+
 def read(
     stream: io.BufferedReader, source: Source, options: ReadOptions
 ) -> Iterator[Record | BadRecord]:
@@ -40,10 +50,11 @@ def read(
         start = list(islice(file, _MAX_TITLE_LINES))
         if not "".join(start).strip():
             return
-        skip, delimiter, names = _layout(start, source, options)
+        layout = _layout(start, source, options)
+        names, skip = layout.names, layout.lines_above
         columns = Columns.among(names, options)
         lines = _Lines(chain(start[skip:], file), skip + source.section.lines_before)
-        rows = _rows(lines, delimiter, len(names), options)
+        rows = _rows(lines, layout, names.index(columns.text), options)
         header = names if options.header and len(names) > 1 else None
         count = source.section.rows_before
         for number, cells in rows:
@@ -86,9 +97,11 @@ class _Lines:
 
 
 def _rows(
-    lines: _Lines, delimiter: str, width: int, options: ReadOptions
+    lines: _Lines, layout: _Layout, text_index: int, options: ReadOptions
 ) -> Iterator[tuple[int, list[str] | Unreadable]]:
-    reader = _reader(lines, delimiter, options)
+    reader = _reader(
+        lines, layout.delimiter, options, strict=True, skipinitialspace=layout.spaced
+    )
     while True:
         number = lines.number
         try:
@@ -99,7 +112,7 @@ def _rows(
             lines.accept_first_only()
             yield number, Unreadable(_STRAY_QUOTE)
             continue
-        if options.quoting is None and _are_rows(lines.taken, delimiter, width):
+        if options.quoting is None and _are_rows(lines.taken, layout, text_index):
             reason = _SWALLOWED_ROWS.format(len(lines.taken) - 1)
             lines.accept_first_only()
             yield number, Unreadable(reason)
@@ -114,20 +127,28 @@ def _rows(
                 yield number, cells
 
 
-def _are_rows(lines: list[str], delimiter: str, width: int) -> bool:
+def _are_rows(lines: list[str], layout: _Layout, text_index: int) -> bool:
     """Whether two stray quotes have made one valid row out of several.
 
-    Each line then has the cells of a whole row. In prose that happens to have
-    as many commas, a space follows them.
+    Nearly every line then has the cells of a whole row. A line of prose may
+    have as many commas, but a space follows them, or words stand for the ID.
     """
+    width = len(layout.names)
     if len(lines) == 1 or width == 1:
         return False
-    marks = [
-        line.count(delimiter) - (delimiter != "\t") * line.count(delimiter + " ")
-        for line in lines
-        if line.strip()
-    ]
-    return min(marks) >= width - 1
+    mark = re.escape(layout.delimiter)
+    if layout.delimiter != "\t" and not layout.spaced:
+        mark += "(?! )"
+    rows = [re.split(mark, line) for line in lines if line.strip()]
+    whole = [cells for cells in rows if len(cells) == width]
+    if width == 2 and whole:
+        others = [len(cells[1 - text_index].split()) for cells in whole]
+        whole = [
+            c
+            for c, n in zip(whole, others, strict=True)
+            if n == others[0] or min(n, others[0]) > 1
+        ]
+    return len(whole) >= 0.75 * len(rows)
 
 
 def _by_name(
@@ -150,14 +171,11 @@ def _by_name(
     return dict(zip(names, cells, strict=True))
 
 
-def _layout(
-    start: list[str], source: Source, options: ReadOptions
-) -> tuple[int, str, list[str]]:
-    """The number of lines before the first row, the delimiter and the names."""
+def _layout(start: list[str], source: Source, options: ReadOptions) -> _Layout:
     if "\0" in start[0]:
         check_decoded(start[0], options)
     if not options.header:
-        return 0, *_numbered_columns(start, source, options)
+        return _numbered_columns(start, source, options)
     wanted = fold(options.text_column or "text")
     for index, line in enumerate(start):
         for delimiter in options.delimiter or _DELIMITERS:
@@ -170,7 +188,8 @@ def _layout(
                     delimiter = _NO_DELIMITER
                 while not names[-1].strip():
                     names.pop()
-                return index + 1, delimiter, names
+                spaced = line.count(delimiter + " ") == line.count(delimiter) > 0
+                return _Layout(delimiter, names, index + 1, spaced)
     check_decoded(start[0], options)
     raise Unreadable(
         f'no column is named "{options.text_column or "text"}"; use --text-column, '
@@ -180,22 +199,22 @@ def _layout(
 
 def _numbered_columns(
     start: list[str], source: Source, options: ReadOptions
-) -> tuple[str, list[str]]:
+) -> _Layout:
     format_ = options.input_format or (source.path and format_of(source.path))
     delimiter = options.delimiter or ("," if format_ == "csv" else "\t")
     if not options.text_column:
         raise Unreadable("without a header, give the number of the --text-column")
     cells = _cells("".join(start).lstrip("\r\n"), delimiter, options)
-    return delimiter, [str(number) for number in range(1, len(cells) + 1)]
+    return _Layout(delimiter, [str(n) for n in range(1, len(cells) + 1)])
 
 
 def _cells(text: str, delimiter: str, options: ReadOptions) -> list[str]:
     lines = io.StringIO(text, newline="")
-    return next(_reader(lines, delimiter, options, strict=False), [])
+    return next(_reader(lines, delimiter, options, skipinitialspace=True), [])
 
 
 def _reader(
-    lines: Iterable[str], delimiter: str, options: ReadOptions, *, strict: bool = True
+    lines: Iterable[str], delimiter: str, options: ReadOptions, **dialect: Any
 ) -> Any:
     quoting: Any = csv.QUOTE_NONE if options.quoting is False else csv.QUOTE_MINIMAL
-    return csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=strict)
+    return csv.reader(lines, delimiter=delimiter, quoting=quoting, **dialect)

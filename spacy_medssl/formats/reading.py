@@ -91,7 +91,7 @@ def input_format(
         return named
     start = stream.peek()[:4096].decode(options.encoding, "ignore")
     start = start.lstrip("\ufeff").lstrip()
-    if re.match(r'(\[\s*)?\{\s*"source"\s*:.*"documents"\s*:', start, re.DOTALL):
+    if re.match(r'[\[{].*"documents"\s*:\s*\[.*"passages"', start, re.DOTALL):
         return "bioc"
     if named == "jsonl" or re.match(r'\{\s*"', start):
         return "jsonl"

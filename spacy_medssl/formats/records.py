@@ -1,6 +1,7 @@
 """What every reader gives: a record, or the reason why there is none."""
 
 import codecs
+import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -141,7 +142,7 @@ def _find(names: list[str], wanted: str, role: str, *, required: bool) -> str | 
 
 
 def _scalar(value: Any) -> str | None:
-    if value is None:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
         return None
     if isinstance(value, bool):
         return str(value).lower()

@@ -35,7 +35,8 @@ def write(parts: Iterable[Part], stream: BinaryIO, output: Output) -> None:
     widths: list[int] = []
     for part in parts:
         if on_terminal:
-            _draw(part)
+            stream.write(_drawn(part))
+            stream.flush()
             continue
         # In a file or pipe a row is one line, however wide, so that grep works.
         rows = part.rows if widths else [part.header, *part.rows]
@@ -49,7 +50,7 @@ def write(parts: Iterable[Part], stream: BinaryIO, output: Output) -> None:
         stream.write(f"{part.footer}\n".encode())
 
 
-def _draw(part: Part) -> None:
+def _drawn(part: Part) -> bytes:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -62,7 +63,10 @@ def _draw(part: Part) -> None:
         # `Text`, because rich reads markup in a plain string.
         is_aside = "status" in part.header and row[4] != "affirmed"
         table.add_row(*map(Text, row), style="dim" if is_aside else None)
-    Console().print(table)
+    console = Console()
+    with console.capture() as drawn:
+        console.print(table)
+    return drawn.get().encode(console.encoding, "replace")
 
 
 def _mention_cells(row: Row) -> list[list[str]]:

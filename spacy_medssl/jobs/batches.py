@@ -8,6 +8,7 @@ from ..errors import MedsslError
 from ..formats import BadRecord, Record
 from ..formats.writing import Output
 from .tasks import Task
+from .without_torch import skip_torch_for
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -45,6 +46,7 @@ class Processor:
 
     @cached_property
     def nlp(self) -> "Language":
+        skip_torch_for(self.task)
         return self.task.load()
 
     def process(self, batch: list[Record], output: Output) -> Done:

@@ -17,7 +17,7 @@ from ..formats.writing import Output
 from .batches import Done, Processor, batches
 from .tally import Tally
 from .tasks import Task
-from .without_torch import skip_torch_for
+from .without_torch import allow_skipping_torch
 
 _BATCHES_A_WORKER = 4
 
@@ -47,7 +47,7 @@ def _in_workers(
     # that grows, and waits for ever on a worker that was killed.
     threads = max(1, _cores() // workers)
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(workers, context, _start_worker, (task, threads))
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (threads,))
     pending: deque[Future[Done]] = deque()
     try:
         for batch in work:
@@ -71,12 +71,12 @@ def _cores() -> int:
     return os.cpu_count() or 1
 
 
-def _start_worker(task: Task, threads: int) -> None:
+def _start_worker(threads: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     for name in ("MEDSSL_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(name, str(threads))
-    skip_torch_for(task)
+    allow_skipping_torch()
 
 
 def _end_with_parent() -> None:

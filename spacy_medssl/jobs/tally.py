@@ -7,6 +7,9 @@ from typing import Any
 from ..formats import BadRecord, Record
 from .batches import Done
 
+# A column of patient IDs repeats in nearly every row.
+_DUPLICATES_NAMED = 100
+
 
 class Tally:
     def __init__(
@@ -18,12 +21,15 @@ class Tally:
         self._advance = advance
         self.documents = 0
         self.refused = 0
+        self._duplicates = 0
         # A nameless database spills to disk, where a set would grow in memory.
         self._ids = sqlite3.connect("")
         self._ids.execute("CREATE TABLE ids (id TEXT PRIMARY KEY) WITHOUT ROWID")
 
     def close(self) -> None:
         self._ids.close()
+        if self._duplicates > _DUPLICATES_NAMED:
+            self.warn(f"{self._duplicates - _DUPLICATES_NAMED:,} more duplicate IDs")
 
     def admit(self, records: Iterable[Record | BadRecord]) -> Iterator[Record]:
         """The good records. With none, but bad ones, the job fails unwritten."""
@@ -55,9 +61,10 @@ class Tally:
         self.warn(str(record))
 
     def see(self, id_: str, file: str, line: int | None) -> None:
-        if not self._ids.execute(
-            "INSERT OR IGNORE INTO ids VALUES (?)", (id_,)
-        ).rowcount:
+        if self._ids.execute("INSERT OR IGNORE INTO ids VALUES (?)", (id_,)).rowcount:
+            return
+        self._duplicates += 1
+        if self._duplicates <= _DUPLICATES_NAMED:
             reason = f"duplicate ID {id_[:80]!r}; both documents are kept"
             self.warn(str(BadRecord(file, line, reason)))
 

@@ -2,7 +2,7 @@
 
 If torch is installed, thinc imports it, and spaCy imports every plugin that has
 a factory, spacy-transformers among them. That takes seconds and hundreds of
-megabytes. This changes the whole process, so it is for the command alone.
+megabytes.
 """
 
 import re
@@ -16,8 +16,17 @@ from .tasks import Task
 _TORCH_PLUGINS = ("spacy_transformers", "spacy_curated_transformers")
 
 
+_may_skip = False
+
+
+def allow_skipping_torch() -> None:
+    """For a process that exists to run one command, unlike a program that calls it."""
+    global _may_skip
+    _may_skip = True
+
+
 def skip_torch_for(task: Task) -> None:
-    if task.gpu or "thinc" in sys.modules or "torch" in sys.modules:
+    if not _may_skip or task.gpu or "thinc" in sys.modules or "torch" in sys.modules:
         return
     if task.model and not _runs_on_onnx(Path(task.model, "config.cfg")):
         return

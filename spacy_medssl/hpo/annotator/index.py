@@ -1,6 +1,6 @@
 """The vectors of every name and synonym, which spans are searched against."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from hashlib import blake2b
 from typing import NamedTuple
@@ -104,6 +104,12 @@ class NameIndex:
             values = map(ops.to_numpy, (best, scores.max(axis=1), own))
             parts.append((concepts, *values))
         return Neighbours(*map(numpy.concatenate, zip(*parts, strict=True)))
+
+    def similarities(self, spans: Sequence[numpy.ndarray]) -> Iterator[numpy.ndarray]:
+        """For each span vector, its similarity to every concept. Slower than search."""
+        for first in range(0, len(spans), _SPANS_A_SEARCH):
+            scores = numpy.stack(spans[first : first + _SPANS_A_SEARCH]) @ self._units.T
+            yield from numpy.maximum.reduceat(scores, self._first_rows, axis=1)
 
     @cached_property
     def _units(self) -> numpy.ndarray:

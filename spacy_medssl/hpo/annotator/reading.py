@@ -39,6 +39,8 @@ class Reading(NamedTuple):
     candidates: list[Candidate]
     relevance: numpy.ndarray
     """For each token, the highest logit of any span that holds it."""
+    vectors: list[numpy.ndarray]
+    """Each candidate's span vector, if `read` was asked to keep them."""
 
 
 def read(
@@ -47,9 +49,11 @@ def read(
     index: NameIndex,
     frequent: numpy.ndarray,
     min_logit: float,
+    *,
+    keep_vectors: bool = False,
 ) -> list[Reading]:
     """`frequent` gives the concept of each class, or -1."""
-    readings = [Reading([], numpy.full(len(d), _LOWEST_LOGIT, "f")) for d in docs]
+    readings = [Reading([], numpy.full(len(d), _LOWEST_LOGIT, "f"), []) for d in docs]
     for batch in _batches(docs, readings):
         words = Words([passage.doc for passage, _ in batch])
         if not len(words):
@@ -89,11 +93,15 @@ def read(
             probabilities.max(axis=1),
             found.proposed,
         )
-        for i, start, end, *rest in zip(*(c.tolist() for c in columns), strict=True):
+        kept = model.ops.to_numpy(spans) if keep_vectors else None
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        for row, (i, start, end, *rest) in enumerate(rows):
             passage, reading = batch[i]
             if start + shifts[i] in passage.own:
                 place = start + shifts[i], end + shifts[i]
                 reading.candidates.append(Candidate._make((*place, *rest)))
+                if kept is not None:
+                    reading.vectors.append(kept[row])
     return readings
 
 

@@ -39,7 +39,7 @@ class Reading(NamedTuple):
     candidates: list[Candidate]
     relevance: numpy.ndarray
     """For each token, the highest logit of any span that holds it."""
-    vectors: list[numpy.ndarray]
+    vectors: list[numpy.ndarray] = []  # noqa: RUF012
     """Each candidate's span vector, if `read` was asked to keep them."""
 
 
@@ -142,7 +142,7 @@ def _relevant_spans(
     by_word = reaching[0].copy()
     for k in range(1, min(len(logits), count)):
         numpy.maximum(by_word[k:], reaching[k, : count - k], out=by_word[k:])
-    starts, rows = (logits.T > min_logit).nonzero()
+    starts, rows = (min_logit < logits.T).nonzero()
     # A span adds nothing if far likelier ones cover both of its ends.
     rivals = numpy.minimum(by_word[starts], by_word[starts + rows])
     keep = logits[rows, starts] > numpy.minimum(rivals, 0) - _OUTSHONE_BY

@@ -28,7 +28,7 @@ def main(context: typer.Context, config: str, gpu: int = -1) -> None:
     wordings = [(written_wordings(ontology), concepts.pop("written"))]
     key = f"{concepts}{wordings}{ontology.fingerprint}"
     checkpoint = Checkpoint(output.with_suffix(".checkpoint"), key, [])
-    encoder = build_encoder(concepts.pop("encoder"))
+    encoder = build_encoder(concepts.pop("encoder"), layers=concepts.pop("layers"))
     variants = Variants(ontology, wordings=wordings)
     embedder = ConceptEmbedder(encoder, variants, Recipe(**concepts))
     embedder.train(checkpoint)

@@ -2,16 +2,13 @@
 
 from pathlib import Path
 
-import spacy
-
 from spacy_medssl.encoder import export_pipeline
-from spacy_medssl.outputs import whole_folder
+from spacy_medssl.pipelines import open_pipeline, save_pipeline
 from spacy_medssl.script import run
 
 
 def main(trained: Path, output: Path) -> None:
-    with whole_folder(output, overwrite=True) as folder:
-        export_pipeline(spacy.load(trained)).to_disk(folder)
+    save_pipeline(export_pipeline(open_pipeline(trained)), output)
 
 
 if __name__ == "__main__":

@@ -11,9 +11,12 @@ from spacy_medssl.script import run
 from spacy_medssl.training.hpo.labelling import label_sentences, read_lines, write_lines
 
 
-def main(texts: Path, ontology: Path, sentences: Path, frequent: Path) -> None:
-    paragraphs = (line["text"] for line in read_lines(texts))
-    labelled = list(label_sentences(paragraphs, load_ontology(ontology)))
+def main(
+    texts: Path, ontology: Path, sentences: Path, frequent: Path, paragraphs: int = 0
+) -> None:
+    read = [line["text"] for line in read_lines(texts)]
+    chosen = read[:: max(1, len(read) // paragraphs)] if paragraphs else read
+    labelled = list(label_sentences(chosen, load_ontology(ontology)))
     write_lines(sentences, (sentence._asdict() for sentence in labelled))
     hpo_ids = [hpo_id for sentence in labelled for *_, hpo_id in sentence.spans]
     with whole_file(frequent) as file:

@@ -1,16 +1,32 @@
-"""Open a saved pipeline, with one clear line if it is missing or damaged."""
+"""Save a pipeline whole, and open one with a clear line if it is damaged."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import spacy
+import srsly
 from spacy.language import Language
 from thinc.api import Config
 
 from .encoder.export import encoder_settings
 from .errors import MedsslError
 from .gpu import use_gpu
+from .outputs import whole_folder
+
+
+def save_pipeline(nlp: Language, path: Path) -> None:
+    """Write or replace a pipeline, without the words that it has read.
+
+    spaCy would save every string that it has seen, patients' names included.
+    """
+    strings = nlp.vocab.strings
+    needed = {strings[key] for key in nlp.vocab.vectors.key2row if key in strings}
+    for _, component in nlp.components:
+        needed.update(getattr(component, "labels", ()))
+    with whole_folder(path, overwrite=True) as folder:
+        nlp.to_disk(folder)
+        srsly.write_json(folder / "vocab" / "strings.json", sorted(needed))
 
 
 def locate_pipeline(model: str | Path) -> Path:

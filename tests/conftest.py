@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import spacy_medssl
-from spacy_medssl.ontology import bundled_ontology
+from spacy_medssl.ontology import Ontology, bundled_ontology
 
 REPO = Path(__file__).parents[1]
 
@@ -30,6 +30,19 @@ def assets():
 @pytest.fixture(scope="session")
 def ontology():
     return bundled_ontology()
+
+
+@pytest.fixture(scope="session")
+def small_ontology(ontology):
+    """A few common findings and their ancestors, whose names encode at once."""
+    names = {
+        *["Fever", "Seizure", "Scoliosis", "Short stature", "Headache", "Cough"],
+        *["Low-set ears", "Posteriorly rotated ears", "Short thumb", "Broad thumb"],
+        *["Short metacarpal", "Short metatarsal", "Hypotonia", "Anemia", "Nausea"],
+    }
+    chosen = {term.id for term in ontology.values() if term.name in names}
+    chosen = chosen.union(*map(ontology.ancestors, chosen))
+    return Ontology("2000-01-01", (ontology[hpo_id] for hpo_id in chosen), {})
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,7 @@ from thinc.api import Config, Model, fix_random_seed
 
 from ..errors import MedsslError
 from ..gpu import use_gpu
-from ..outputs import whole_folder
+from ..pipelines import save_pipeline
 from .checkpoints import Checkpoint
 from .progress import Progress
 
@@ -67,8 +67,7 @@ def train_pipeline(
             state["best"], state["best_step"] = float(score), step
             loop.update_meta(training, nlp, {"other_scores": scores, "losses": {}})
             finished = loop.create_before_to_disk_callback(training["before_to_disk"])
-            with whole_folder(output / "model-best", overwrite=True) as folder:
-                finished(nlp).to_disk(folder)
+            save_pipeline(finished(nlp), output / "model-best")
 
     step = evaluated = state["step"]
     output.mkdir(parents=True, exist_ok=True)

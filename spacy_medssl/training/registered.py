@@ -17,7 +17,7 @@ Reader = Callable[[Language], Iterator[Example]]
 
 @spacy.registry.readers("medssl.HpoCorpus.v1")
 def make_hpo_corpus(sentences: str, options: dict[str, Any] | None = None) -> Reader:
-    """Dictionary-labelled sentences, varied without end. `NoteStream` has the options."""
+    """Labelled sentences, varied without end. `NoteStream` has the options."""
     from .hpo.stream import NoteStream
 
     try:

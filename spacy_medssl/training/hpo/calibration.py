@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
+from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
@@ -12,11 +13,13 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...errors import MedsslError
+from ...formats.gold import read_gold
 from ...hpo.annotator import HpoAnnotator
 from ...hpo.annotator.decision import Calibration, Features, by_term, loose_features
 from ...hpo.mentions import read_mentions, write_mentions
 from ...hpo.reference import Gold
 from ...hpo.scorer import predictions, score_predictions
+from .gold_corpora import CORPORA
 
 _SEARCHED = {
     "score": (0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6),
@@ -34,6 +37,15 @@ class TuningSet(NamedTuple):
 
 Row = tuple[Features, bool, float]
 """A mention's features, whether its term is in the gold, and its weight."""
+
+
+def tuning_sets(gold: Path) -> list[TuningSet]:
+    """The corpora that are for tuning, from the folder of converted ones."""
+    return [
+        TuningSet(corpus.name, read_gold(gold / f"{corpus.name}.jsonl"), corpus.nested)
+        for corpus in CORPORA
+        if corpus.for_tuning
+    ]
 
 
 def calibrate(nlp: Language, sets: Sequence[TuningSet]) -> dict[str, float]:

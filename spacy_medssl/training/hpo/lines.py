@@ -61,8 +61,10 @@ class Lines:
             if below:
                 self._sections.append((section, Concepts(below)))
 
-    def varied(self, sentence: Sentence, rng: Random, swapped: float) -> Segments:
-        """The sentence, with a share of its mentions swapped for other findings."""
+    def varied(
+        self, sentence: Sentence, rng: Random, swapped: float = 0, reworded: float = 0
+    ) -> Segments:
+        """The sentence, with shares of its mentions swapped for others or reworded."""
         segments: Segments = []
         position = 0
         for start, end, hpo_id in sentence.spans:
@@ -70,7 +72,7 @@ class Lines:
             chance = rng.random()
             if chance < swapped:
                 segments += self._finding(self._concepts, rng)
-            elif chance < swapped * 1.2 and hpo_id in self._variants.ontology:
+            elif chance < swapped + reworded and hpo_id in self._variants.ontology:
                 segments.append((self._variants(hpo_id, rng), hpo_id))
             else:
                 segments.append((sentence.text[start:end], hpo_id))

@@ -32,8 +32,9 @@ class NoteStream:
     The shares are relative. Paths name the JSON Lines of earlier project steps.
     """
 
-    sentences: str
-    ontology: str | None = None
+    sentences: str | None
+    """Without any, the stream has only lists and examinations."""
+    ontology: str | Ontology | None = None
     seed: int = 0
     matched: float = 0.42
     """Real sentences with a dictionary match."""
@@ -43,6 +44,8 @@ class NoteStream:
     examined: float = 0.18
     swapped: float = 0.6
     """How many of the real mentions are swapped for a variant of any concept."""
+    reworded: float = 0.12
+    """How many are swapped for a variant of their own concept."""
     coordinated: float = 0.18
     written: float = 0.4
     """How many variants start from a model-written wording, where there is one."""
@@ -66,33 +69,34 @@ class NoteStream:
 
     @cached_property
     def _makers(self) -> list[tuple[Maker, float]]:
-        ontology, real = load_ontology(self.ontology), read_sentences(self.sentences)
+        ontology = load_ontology(self.ontology)
+        real = read_sentences(self.sentences) if self.sentences else []
         matched = [sentence for sentence in real if sentence.spans]
         unmatched = [sentence for sentence in real if not sentence.spans]
-        if not (matched and unmatched):
+        if self.sentences and not (matched and unmatched):
             raise MedsslError(
                 f"{self.sentences} needs sentences with and without matches"
             )
         written = written_wordings(ontology)
         tables = [(written, self.written)]
         if self.paraphrases:
-            tables.append((_by_concept(self.paraphrases, ontology), 0.2))
+            tables.append((_by_concept(self.paraphrases, ontology), 0.3))
         variants = Variants(ontology, words=words_of(real), wordings=tables)
         lines = Lines(
             variants, concept_weights(variants, real, written), self.coordinated
         )
 
-        def drawing(sentences: Sequence[Sentence], swapped: float) -> Maker:
-            return lambda rng: lines.varied(rng.choice(sentences), rng, swapped)
+        def drawing(sentences: Sequence[Sentence], *shares: float) -> Maker:
+            return lambda rng: lines.varied(rng.choice(sentences), rng, *shares)
 
         makers = [
-            (drawing(matched, self.swapped), self.matched),
-            (drawing(unmatched, 0), self.unmatched),
+            (drawing(matched, self.swapped, self.reworded), self.matched * bool(real)),
+            (drawing(unmatched), self.unmatched * bool(real)),
             (lines.listed, self.listed),
             (lines.examined, self.examined),
         ]
         if self.generated:
-            makers.append((drawing(read_sentences(self.generated), 0), 0.1))
+            makers.append((drawing(read_sentences(self.generated)), 0.1))
         if self.lab_values:
             values = [(v["text"], v["hpo_id"]) for v in read_lines(self.lab_values)]
             makers.append((lambda rng: framed([rng.choice(values)], rng), 0.1))
@@ -114,7 +118,8 @@ def _by_concept(path: str, ontology: Ontology) -> dict[str, list[str]]:
 
 def to_example(nlp: Language, segments: Segments) -> Example:
     text = "".join(piece for piece, _ in segments)
-    reference = nlp.make_doc(text)
+    predicted = nlp.make_doc(text)
+    reference = predicted.copy()
     spans: list[Span] = []
     end = 0
     for piece, hpo_id in segments:
@@ -125,4 +130,4 @@ def to_example(nlp: Language, segments: Segments) -> Example:
             )
             spans += [span] if span else []
     reference.spans[SPANS_KEY] = SpanGroup(reference, spans=spans)
-    return Example(nlp.make_doc(text), reference)
+    return Example(predicted, reference)

@@ -11,13 +11,15 @@ import typer
 
 from ..errors import MedsslError
 from ..jobs.without_torch import allow_skipping_torch
-from . import annotate, evaluate, pet, predict
+from . import annotate, evaluate, finetune, pet, predict, select
 from .running import warn
 
 # A pretty traceback would show local variables, and with them the text.
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(annotate.annotate)
 app.command()(evaluate.evaluate)
+app.command()(select.select)
+app.command()(finetune.finetune)
 pet.app.command()(predict.predict)
 app.add_typer(pet.app, name="pet")
 

@@ -1,0 +1,1 @@
+"""Selective supervision: choose documents to label, and fine-tune on the labels."""

@@ -1,0 +1,38 @@
+"""The spans that the annotator considers, with their vectors."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+import numpy
+from spacy.tokens import Doc
+from spacy.util import minibatch_by_words
+
+from ....formats import Record
+from ....hpo.annotator import HpoAnnotator
+from ....hpo.annotator.decision import logit
+from ....hpo.annotator.reading import Reading, read
+from ....hpo.reference import Gold
+from ....jobs.batches import BATCH_CHARACTERS
+
+Document = TypeVar("Document", Record, Gold)
+
+
+def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    return minibatch_by_words(
+        documents, BATCH_CHARACTERS, get_length=lambda document: len(document.text) + 1
+    )
+
+
+def read_candidates(
+    annotator: HpoAnnotator, docs: Sequence[Doc], relevance: float
+) -> list[Reading]:
+    """Every span above this probability of being a phenotype, named or not."""
+    no_classes = numpy.full(len(annotator.labels) + 1, -1)
+    return read(
+        annotator.model,
+        docs,
+        annotator.index,
+        no_classes,
+        logit(relevance),
+        keep_vectors=True,
+    )

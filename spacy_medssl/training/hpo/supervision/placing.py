@@ -1,0 +1,132 @@
+"""Turn gold labels into the spans that the annotator is taught."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy
+from scipy.special import expit
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ....hpo.annotator import HpoAnnotator
+from ....hpo.mentions import Mention, read_mentions
+from ....hpo.reference import Gold, write_reference
+from ....ontology import Ontology
+from ....text import layout
+from ..calibration import annotator_of
+from ..labelling import Sentence
+from .candidates import in_batches, read_candidates
+from .own_words import own_words
+
+_LEAST_RELEVANCE = 0.002
+_LEAST_SIMILARITY = 0.4
+_RELEVANCE_WEIGHT = 0.15
+_PASSAGE_TOKENS = 48
+
+Placed = dict[tuple[range, str], None]
+"""An ordered set of tokens with their term."""
+
+
+class Lesson(NamedTuple):
+    """What one gold document teaches."""
+
+    passages: list[Sentence]
+    placed: int
+    """The document's terms that have a span..."""
+    unplaced: int
+    """...those that nothing in the text resembles..."""
+    unknown: int
+    """...and IDs that are no phenotype in the pipeline's release."""
+
+
+def make_lessons(nlp: Language, documents: Iterable[Gold]) -> Iterator[Lesson]:
+    annotator = annotator_of(nlp)[1]
+    for batch in in_batches(documents):
+        docs = nlp.pipe(gold.text for gold in batch)
+        for gold, doc in zip(batch, docs, strict=True):
+            yield _lesson(annotator, gold, doc)
+
+
+def _lesson(annotator: HpoAnnotator, gold: Gold, doc: Doc) -> Lesson:
+    ontology, found = annotator.ontology, read_mentions(doc)
+    resolved = list(map(ontology.resolve, gold.hpo_ids))
+    terms = set(filter(None, resolved))
+    placed = _marked(gold, doc, ontology)
+    own = list(zip(own_words(doc, found), found, strict=True))
+    if missing := terms - _terms(placed):
+        placed |= {(at, m.hpo_id): None for at, m in own if m.hpo_id in missing}
+    if missing := terms - _terms(placed):
+        placed |= _most_similar(annotator, doc, sorted(missing), _taken(placed))
+    unplaced = len(terms - _terms(placed))
+    # Gold often leaves out what is denied or a relative's. The annotator must go on
+    # finding it, for hpo_context to flag.
+    taken = _taken(placed)
+    placed |= {
+        (at, mention.hpo_id): None
+        for at, mention in own
+        if not mention.affirmed and taken.isdisjoint(at)
+    }
+    passages = list(_passages(doc, placed))
+    return Lesson(passages, len(terms) - unplaced, unplaced, resolved.count(None))
+
+
+def _marked(gold: Gold, doc: Doc, ontology: Ontology) -> Placed:
+    """The gold's own spans. A negated one may be a normal finding ("normal gait"),
+    whose words do not name the term, so those are left out."""
+    marked: list[Mention] = read_mentions(write_reference(doc.copy(), gold, ontology))
+    return {
+        (at, mention.hpo_id): None
+        for at, mention in zip(own_words(doc, marked), marked, strict=True)
+        if not mention.negated
+    }
+
+
+def _most_similar(
+    annotator: HpoAnnotator, doc: Doc, terms: Sequence[str], taken: set[int]
+) -> Placed:
+    """Give each term a free span, the most convincing pairs first."""
+    (reading,) = read_candidates(annotator, [doc], _LEAST_RELEVANCE)
+    columns = numpy.searchsorted(list(annotator.ontology), terms)
+    rows = annotator.index.similarities(reading.vectors)
+    pairs = [
+        (similarity + _RELEVANCE_WEIGHT * expit(span.relevance), span[:2], term)
+        for span, row in zip(reading.candidates, rows, strict=True)
+        for term, similarity in zip(terms, row[columns].tolist(), strict=True)
+        if similarity >= _LEAST_SIMILARITY
+    ]
+    placed: Placed = {}
+    for _, (start, end), term in sorted(pairs, reverse=True):
+        at = range(start, end)
+        if term not in _terms(placed) and taken.isdisjoint(at):
+            placed[at, term] = None
+            taken = taken.union(at)
+    return placed
+
+
+def _terms(placed: Placed) -> set[str]:
+    return {term for _, term in placed}
+
+
+def _taken(placed: Placed) -> set[int]:
+    return {token for at, _ in placed for token in at}
+
+
+def _passages(doc: Doc, placed: Placed) -> Iterator[Sentence]:
+    """A few sentences at a time, so that a batch draws on many documents."""
+    inside = {token for at, _ in placed for token in at[1:]}
+    cuts = [0]
+    for bound in layout(doc).bounds[:-1]:
+        if bound - cuts[-1] >= _PASSAGE_TOKENS and bound not in inside:
+            cuts.append(bound)
+    for start, end in pairwise([*cuts, len(doc)]):
+        passage = doc[start:end]
+        if passage.text.strip():
+            shift = passage.start_char
+            spans = [
+                (doc[a.start : a.stop], t) for a, t in placed if start <= a[0] < end
+            ]
+            yield Sentence(
+                passage.text,
+                sorted((s.start_char - shift, s.end_char - shift, t) for s, t in spans),
+            )

@@ -2,29 +2,40 @@
 
 import re
 
-_BREAK = r"\r\n|[\n\r\v\f\x85\u2028\u2029]"
+_BREAKS = r"\n\r\v\f\x85\u2028\u2029"
+_BULLETS = "•●▪◦"
+LINE_BREAK = re.compile(rf"\r\n|[{_BREAKS}]")
+
+# One leading character class lets the regex engine skip the text in between.
 _CANDIDATE = re.compile(
-    r"""[.!?][.!?]*["'”’)\]]*\s*|[\n\r\v\f\x85\u2028\u2029]\s*|[•●▪]\s*"""
+    rf"""[.!?{_BREAKS}{_BULLETS}](?:(?<=[.!?])[.!?]*["'”’)\]]*)?\s*"""
 )
-_LINE_BREAK = re.compile(_BREAK)
-_LAST_WORD = re.compile(r"[\w.]*$")
+_LINE = re.compile(rf"[^{_BREAKS}]*")
+_LIST_NUMBER = re.compile(r"\d{1,2}\.[ \t]+")
+_LAST_WORD = re.compile(r"[\w.]*")
 _ALWAYS_SHORTENED = frozenset(
-    "al approx cf dr drs e.g eg esp fig figs i.e ie incl mr mrs prof resp st viz "
-    "vs y.o".split()
+    "approx cf dr drs e.g eg esp fig figs i.e ie incl mrs prof resp st viz vs".split()
 )
+_TITLES = frozenset({"Mr", "Ms"})
 _SHORTENED_BEFORE_LOWER_CASE = frozenset(
-    "abd abn bil bilat ca dec decr etc ext hr hrs inc incr lt max min mo mos ms pt "
-    "rt sp spp susp temp wk wks wt yr yrs".split()
+    "abd abn al bil bilat ca dec decr dept dx etc ext fam hr hrs hx inc incr lt mat "
+    "max min mo mos mr ms neg pat pos poss prob pt rt sp spp susp sx temp wk wks wt "
+    "yr yrs".split()
 )
 _LIST_ITEM_OR_HEADING = re.compile(
-    r"[-–—*•●▪+>#]|\(?(?:\d{1,2}|[a-z])[.)]\s|[^\W\d][\w /&'()-]{0,39}:(?!\d)"
+    r"[-–—*•●▪◦+>#|☐☑☒□■]|\[.?\]|\([-+x ]\)|\(?(?:\d{1,2}|[a-z])[.)]\s"
+    r"|[^\W\d][\w /&'()-]{0,39}:(?!\d)"
 )
+_LABEL_IN_LOWER_CASE = re.compile(r"[a-z]\S*(?: \S+){3}")
 _UNFINISHED_LINE = re.compile(
     r"(?:,|[^\W\d]-|(?<![:=?-]\s)(?<![:=?/-])\b(?i:an|and|any|are|as|at|but|by|denies"
-    r"|for|from|had|has|have|in|is|neither|nor|of|or|the|to|was|were|with|without)"
-    r"|\b(?:[Tt]here (?:is|are|was|were)|ha[sd]|with|and|but|showed) not?|\ba)$"
+    r"|denied|for|from|had|has|have|her|his|if|in|is|neither|nor|of|or|the|to|was|were"
+    r"|with|without)"
+    r"|\b(?i:(?:is|are|was|were|ha[sd]|have|been|with|and|but|showed|shows|did|does)"
+    r" not?)|\ba)$"
 )
 _WRAPPED_WIDTHS = range(50, 133)
+_RAGGED_EDGE = 8
 
 
 def sentence_offsets(text: str) -> list[int]:
@@ -32,50 +43,80 @@ def sentence_offsets(text: str) -> list[int]:
     offsets = [0] if text else []
     for candidate in _CANDIDATE.finditer(text):
         start, end = candidate.span()
-        if end < len(text) and start > offsets[-1] and _ends_sentence(text, start, end):
+        if end == len(text) or start <= offsets[-1]:
+            continue
+        if text[start] in _BULLETS:
+            offsets.append(start)
+        elif _LIST_NUMBER.fullmatch(text, offsets[-1], end):
+            continue
+        elif _ends_sentence(text, start, end):
             offsets.append(end)
     return offsets
 
 
 def _ends_sentence(text: str, start: int, end: int) -> bool:
-    breaks = len(_LINE_BREAK.findall(text, start, end))
-    if breaks > 1 or text[start] in "•●▪":
+    breaks = len(LINE_BREAK.findall(text, start, end))
+    if breaks > 1:
         return True
     if text[start] in ".!?":
-        if breaks and _LIST_ITEM_OR_HEADING.match(text, end):
+        if breaks and _starts_entry(text, end):
             return True
         return _is_full_stop(text, start, end, line_ends=bool(breaks))
     return not _is_wrapped(text, start, end)
 
 
+def _starts_entry(text: str, start: int) -> bool:
+    """Whether a line opens with a bullet, a check box or a label."""
+    entry = _LIST_ITEM_OR_HEADING.match(text, start)
+    return entry is not None and not _LABEL_IN_LOWER_CASE.match(entry[0])
+
+
 def _is_full_stop(text: str, start: int, end: int, *, line_ends: bool) -> bool:
     before = text[max(0, start - 12) : start]
     following = text[end]
+    is_spaced = text[end - 1].isspace()
     if text[start] != ".":
         # "?seizures" and "(?) seizures" mark doubt within a sentence.
-        return text[end - 1].isspace() and before[-1].isalnum()
-    last_word = _LAST_WORD.search(before)
-    word = last_word[0].lower() if last_word else ""
-    if word in _ALWAYS_SHORTENED:
+        return line_ends or (is_spaced and (before[-1].isalnum() or before[-1] == ")"))
+    if text.startswith("...", start) and not line_ends:
+        # Dots lead from a label to its value, and trail off in speech.
         return False
-    if not text[end - 1].isspace():
+    last_word = _LAST_WORD.match(before[::-1])
+    written = last_word[0][::-1] if last_word else ""
+    word = written.lower()
+    if written in _TITLES or (
+        word in _ALWAYS_SHORTENED and written not in ("ST", "DR")
+    ):
+        return False
+    if not is_spaced:
         # A forgotten space, as against 36.8, p.Arg12Cys or www.example.org.
         return len(word) > 2 and "." not in word and text[end : end + 2].istitle()
-    if line_ends or following.isupper():
+    if following.isupper() or (line_ends and not following.islower()):
         return True
     if word == "no":
         return not following.isdigit()
-    is_initial = word.isalpha() and len(word) == 1
+    is_initial = word.isalpha() and len(word) == 1 and not line_ends
     is_dotted = "." in word and not word[0].isdigit()
     return not (is_initial or is_dotted or word in _SHORTENED_BEFORE_LOWER_CASE)
 
 
 def _is_wrapped(text: str, start: int, end: int) -> bool:
     """Whether a single line break falls inside a sentence, as in hard-wrapped text."""
-    if _LIST_ITEM_OR_HEADING.match(text, end):
+    if _starts_entry(text, end):
         return False
     before = text[max(0, start - _WRAPPED_WIDTHS.stop) : start]
-    line = _LINE_BREAK.split(before)[-1].rstrip()
+    whole_line = before.splitlines()[-1]
+    line = whole_line.rstrip()
+    is_long = len(line) >= _WRAPPED_WIDTHS.start
+    may_go_on = text[end].islower() or is_long
     if _UNFINISHED_LINE.search(line, max(0, len(line) - 20)):
-        return True
-    return len(line) in _WRAPPED_WIDTHS and line[-1] != ":" and text[end].islower()
+        # A short line in a list may end so too: "Denies", "Vitamin A", "Follow up in".
+        return may_go_on or " " in line.strip() or line[-1] in ",-"
+    if not is_long or len(whole_line) not in _WRAPPED_WIDTHS or line[-1] == ":":
+        return False
+    found = _LINE.match(text, end, end + 2 * _WRAPPED_WIDTHS.stop)
+    following = found[0].rstrip() if found else ""
+    if not (following[:1].islower() or (line.isupper() and following.isupper())):
+        return False
+    # A line that stops well short of the next one was ended on purpose.
+    return len(line) + len(following.split()[0]) + _RAGGED_EDGE >= len(following)

@@ -3,7 +3,10 @@
 from .cues import JOINERS, VERBS
 from .passage import Finding, Passage
 
-_AUXILIARIES = frozenset("is was are were has have had does do did remains".split())
+_AUXILIARIES = frozenset(
+    "is was are were has have had does do did remains"
+    " since therefore thus now present".split()
+)
 _PLURAL = frozenset("are were have do all both".split())
 _MOST_UNITS = 80
 _MOST_WORDS_IN_AN_ITEM = 6

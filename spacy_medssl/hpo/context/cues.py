@@ -11,17 +11,18 @@ from typing import Any, NamedTuple
 from ...errors import MedsslError
 
 FLAGS = ("negated", "family", "uncertain")
-REACHES = ("prefix", "word", "item", "phrase", "list", "clause", "after")
+REACHES = ("prefix", "word", "item", "direct", "phrase", "list", "clause", "after")
 RELATIVES = frozenset({"relative", "female relative", "male relative", "siblings"})
 VERBS = frozenset({"verb", "plural verb"})
 JOINERS = frozenset({"joiner", "alternative"})
+SCOPES = frozenset(f"{flag} {reach}" for flag in FLAGS for reach in REACHES)
 KINDS = frozenset(
-    {f"{flag} {reach}" for flag in FLAGS for reach in (*REACHES, "answer", "heading")}
-    | {"normal", "implied", "ignored", "want", "problem"}
+    {f"{flag} {place}" for flag in FLAGS for place in ("answer", "heading")}
+    | {"normal", "implied", "other time", "ignored", "want", "problem"}
     | {"case series", "having", "informant", "self", "patient"}
     | {"stop", "subject", "preposition", "filler", "assertive"}
     | {"yes", "ticked", "unticked", "heading"}
-).union(RELATIVES, VERBS, JOINERS)
+).union(SCOPES, RELATIVES, VERBS, JOINERS)
 
 # These are looked up in one place only. In running text they would hide the
 # shorter cues in them, as the answer "no history" would hide "no".
@@ -112,7 +113,7 @@ def read_cues(path: str | Path) -> dict[str, list[str]]:
     kind = None
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
         place = f"{path}, line {number}"
-        if header := re.fullmatch(r"\[([\w\s]{3,})\]\s*(?:#.*)?", line):
+        if header := re.fullmatch(r"\[([^][]{3,})\]\s*(?:#.*)?", line):
             kind = _checked_kind(" ".join(header[1].lower().split()), place)
         elif line and not line.startswith("#"):
             if kind is None:

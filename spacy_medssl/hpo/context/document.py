@@ -1,7 +1,7 @@
 """Work out the flags of all the mentions of a document."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 
 from ...ontology import Ontology
 from ...text import Layout
@@ -54,13 +54,16 @@ def flag_mentions(
     for finding in findings:
         if finding.flags.get("family") in _MOTHER and _is_prenatal(finding, ontology):
             del finding.flags["family"]
-    for section in outline.sections(set(by_sentence)):
-        for index in section.sentences:
-            for flag, cue in section.flags.items():
-                found = by_sentence.get(index, [])
-                if flag == "negated":
-                    found = [finding for finding in found if not finding.measured]
-                set_flag(found, flag, cue)
+    by_end = sorted(findings, key=_last_character)
+    for start, end, flags in outline.sections(by_sentence):
+        first, last = (
+            bisect_left(by_end, i, key=_last_character) for i in (start, end)
+        )
+        for flag, cue in flags.items():
+            inside = by_end[first:last]
+            set_flag(
+                (f for f in inside if not (f.measured and flag == "negated")), flag, cue
+            )
     return [_flagged(finding) for finding in findings]
 
 
@@ -70,6 +73,10 @@ def _pieces(mention: Mention, offsets: list[int]) -> list[tuple[int, int]]:
         return [(offsets[start], offsets[end])]
     own = (token for token in range(start, end) if token - start not in mention.gaps)
     return [(offsets[token], offsets[token + 1]) for token in own]
+
+
+def _last_character(finding: Finding) -> int:
+    return finding.pieces[-1][1] - 1
 
 
 def _answer_length(sentences: list[str], index: int, table: Cues) -> int:

@@ -3,24 +3,37 @@
 from .backward import governed_before
 from .cues import WORD, Cue
 from .forward import governed_after
-from .passage import Passage, set_flag
+from .passage import Finding, Passage, set_flag
 
-_SEPARATORS = frozenset(":=?|(-–—.…_*")
-_ENDS_ANSWER = frozenset(["", *",;.!|)(*–—•"])
+_SEPARATORS = frozenset(':=?|(["→-–—.…_*')
+_ENDS_ANSWER = frozenset(["", *',;.!|)](*–—•"'])
 _BOXES = frozenset({"ticked", "unticked"})
+_UNANSWERED = Cue("?", 1, frozenset(), (("uncertain", "answer"),))
 _LONGEST_ANSWER = 60
 _LONGEST_LABEL = 4
 
 
 def flag_forms(passage: Passage) -> None:
-    boxes = [u for u in range(passage.size) if not _BOXES.isdisjoint(passage.kinds(u))]
     _flag_fields(passage)
-    if boxes:
-        _flag_boxes(passage, boxes)
+    if boxes := passage.units_of(_BOXES):
+        if _offers_choice(passage):
+            _flag_after_choice(passage, boxes[0])
+        else:
+            _flag_boxes(passage, boxes)
     if "-" in passage.words or "−" in passage.words:
         _flag_minus_signs(passage)
     if "?" in passage.words:
         _flag_queries(passage)
+
+
+def is_option(passage: Passage, unit: int) -> bool:
+    """Whether a word is only on offer, as "no" is in "[x] yes [ ] no"."""
+    beside = passage.kinds(unit - 1) | passage.kinds(unit + 1)
+    return not _BOXES.isdisjoint(beside) and _offers_choice(passage)
+
+
+def _offers_choice(passage: Passage) -> bool:
+    return "yes" in passage.words or ("y" in passage.words and "n" in passage.words)
 
 
 def _flag_fields(passage: Passage) -> None:
@@ -30,7 +43,7 @@ def _flag_fields(passage: Passage) -> None:
     ends.update(unit for unit, word in enumerate(words) if word in (":", "?"))
     for end in sorted(ends):
         start = end
-        while words[start] in _SEPARATORS and passage.cues[start].length == 1:
+        while words[start] in _SEPARATORS and _is_plain_mark(passage.cues[start]):
             if words[start] == "-" and words[start + 1] in _ENDS_ANSWER:
                 break
             start += 1
@@ -42,10 +55,23 @@ def _flag_fields(passage: Passage) -> None:
         if answer is None and "?" in words[end:start]:
             is_prefix = passage.is_word(start) and not passage.touches_next(end - 1)
             if not is_prefix and not _is_positive(passage, start):
-                answer = Cue("?", 1, frozenset(), (("uncertain", "answer"),))
-        for flag, _ in answer.scopes if answer else ():
-            label = governed_before(passage, end, plural=start > end)
-            set_flag(label, flag, answer.phrase if answer else "")
+                answer = _UNANSWERED
+        if answer:
+            _apply(answer, governed_before(passage, end, plural=start > end))
+
+
+def _is_plain_mark(cue: Cue) -> bool:
+    """Unlike the brackets of "[x]" and "(y/n)"."""
+    return cue.length == 1 or "stop" in cue.kinds
+
+
+def _apply(answer: Cue, label: list[Finding]) -> None:
+    for flag, _ in answer.scopes:
+        set_flag(label, flag, answer.phrase)
+    if "yes" in answer.kinds:
+        # In "Fever? No Cough? Yes" the first answer only looks like a denial.
+        for finding in label:
+            finding.flags.pop("negated", None)
 
 
 def _is_positive(passage: Passage, unit: int) -> bool:
@@ -65,14 +91,17 @@ def _answer_at(passage: Passage, unit: int, *, has_separator: bool) -> Cue | Non
     while cue := answers.match(words, index):
         row.append(cue)
         index += cue.length
-        index += words[index : index + 1] in (["/"], ["|"]) and len(row) % 2 == 0
+        if len(row) % 2 == 0 and words[index : index + 1] in (["/"], ["|"]):
+            index += 1
     if len(row) > 1 and any(not _BOXES.isdisjoint(cue.kinds) for cue in row[:2]):
         return _chosen(row)
     if not row or not _BOXES.isdisjoint(row[0].kinds):
         return None
     rest = words[row[0].length :]
-    while rest and rest[0].endswith("ly"):
-        del rest[0]
+    while has_separator and (cue := passage.table.text.match(rest)):
+        if "filler" not in cue.kinds or not rest[0].isalpha():
+            break
+        del rest[: cue.length]
     if row[0].phrase == "-" and not (has_separator or rest or "+" in passage.text):
         return None
     if not rest or rest[0] in _ENDS_ANSWER:
@@ -88,18 +117,11 @@ def _chosen(row: list[Cue]) -> Cue:
     for box, answer in zip(boxes, answers, strict=False):
         if "ticked" in box.kinds:
             return answer
-    return boxes[0]._replace(scopes=(("uncertain", "answer"),) if answers else ())
+    return boxes[0]._replace(scopes=_UNANSWERED.scopes if answers else ())
 
 
 def _flag_boxes(passage: Passage, boxes: list[int]) -> None:
     first = boxes[0]
-    is_answer = passage.table.answers.match
-    if any(
-        is_answer(passage.words[unit : unit + 1]) for unit in (first - 1, first + 1)
-    ):
-        if passage.words[first + 1] != "(" and passage.words[first - 1] != "-":
-            _flag_after_choice(passage, boxes)
-            return
     label_end = first - (passage.words[first - 1] == ":")
     follow_labels = label_end - 1 in passage.on or not passage.is_word(first + 1)
     for box in boxes:
@@ -113,13 +135,10 @@ def _flag_boxes(passage: Passage, boxes: list[int]) -> None:
         set_flag(found, "negated", cue.phrase)
 
 
-def _flag_after_choice(passage: Passage, boxes: list[int]) -> None:
+def _flag_after_choice(passage: Passage, first_box: int) -> None:
     """The choice comes first and then its label: "[ ] Yes [x] No  Fever"."""
-    if boxes[0] <= 1 and (answer := _answer_at(passage, 0, has_separator=True)):
-        for finding in passage.findings:
-            finding.flags.pop("negated", None)
-        for flag, _ in answer.scopes:
-            set_flag(passage.findings, flag, answer.phrase)
+    if first_box <= 1 and (answer := _answer_at(passage, 0, has_separator=True)):
+        _apply(answer, passage.findings)
 
 
 def _flag_minus_signs(passage: Passage) -> None:
@@ -128,7 +147,7 @@ def _flag_minus_signs(passage: Passage) -> None:
         unit
         for unit in range(passage.size)
         if passage.words[unit] in ("+", "-", "−")
-        and passage.is_word(unit + 1)
+        and passage.words[unit + 1].isalpha()
         and not (passage.touches_next(unit - 1) and passage.is_word(unit - 1))
     ]
     styles = {passage.touches_next(u) for u in signs if passage.words[u] == "+"}

@@ -5,10 +5,17 @@ from dataclasses import dataclass, field
 from .cues import JOINERS, VERBS
 from .passage import Finding, Passage
 
-_MOST_WORDS_BEFORE_A_FINDING = {"prefix": 0, "word": 0, "item": 4, "phrase": 6}
+_MOST_WORDS_BEFORE_A_FINDING = {
+    "prefix": 0,
+    "word": 0,
+    "direct": 2,
+    "item": 4,
+    "phrase": 6,
+}
 _MOST_WORDS_IN_AN_ITEM = 12
 _MOST_UNITS_IN_A_CLAUSE = 80
 _ENDS_LIST = frozenset({"stop", "ticked", "unticked"})
+_EVIDENCE = frozenset({"evidence", "history", "sign", "signs"})
 _STARTS_CLAUSE = VERBS | {"subject"}
 
 
@@ -29,16 +36,12 @@ def governed_after(passage: Passage, at: int, reach: str) -> list[Finding]:
     if reach == "clause":
         return _in_clause(passage, at)
     if reach == "prefix":
-        unit = at + 1 + (passage.words[at + 1] == "-")
-        return [
-            finding
-            for finding in passage.on.get(unit, ())
-            if finding.units[0] == unit or finding.units[-1] == unit
-        ]
+        return passage.on.get(at + 1 + (passage.words[at + 1] == "-"), [])
     items = _list_after(passage, at, reach)
     alternatives = [index for index, item in enumerate(items) if item.is_alternative]
     keep = max(alternatives, default=0) + 1
-    if reach == "list" or (reach == "phrase" and not _is_in_list(passage, at)):
+    is_open = reach == "phrase" or (reach == "direct" and items[0].findings)
+    if reach == "list" or (is_open and not _is_in_list(passage, at)):
         while keep < len(items) and not _leaves_scope(items, keep, reach):
             keep += 1
     else:
@@ -53,12 +56,16 @@ def _leaves_scope(items: list[_Item], index: int, reach: str) -> bool:
         return True
     if reach == "list":
         return False
-    return item.asserts or (item.joiner == ", and" and index == 1)
+    if index == 1 and item.joiner == "and" and not items[0].findings:
+        return True
+    return item.asserts or (index == 1 and item.joiner == ", and")
 
 
 def _is_in_list(passage: Passage, at: int) -> bool:
     """Whether the cue is one entry among findings: "ataxia, no tremor, seizures"."""
     comma = at - 1
+    if comma in passage.on:
+        comma = passage.on[comma][0].units[0] - 1
     if passage.words[comma] != ",":
         return False
     return any(
@@ -95,23 +102,38 @@ def _list_after(passage: Passage, at: int, reach: str) -> list[_Item]:
                     item.findings.append(finding)
             item.words += 1
         elif not kinds.isdisjoint(JOINERS) or (word == ";" and has_colon):
-            if len(items) == 1 and not item.words:
+            if unit == start:
                 break
             if item.words:
                 item = _Item(word)
                 items.append(item)
+            elif len(items) == 1:
+                continue
             else:
                 item.joiner += f" {word}"
             item.is_alternative |= "alternative" in kinds
-        elif "filler" in kinds and "implied" not in kinds:
-            continue
-        elif not kinds.isdisjoint(_ENDS_LIST):
+        elif "filler" in kinds:
+            # "No problems at school such as ..." comes back to what is denied.
+            item.blocked &= word not in ("such", "including")
+            # "No description of the seizures" takes them for granted.
+            item.blocked |= word == "the" and item.words > 0
+        elif word == "?" or not kinds.isdisjoint(_ENDS_LIST):
             break
         elif not kinds.isdisjoint(_STARTS_CLAUSE):
             return _without_next_subject(passage, at, items, kinds)
+        elif word == ":" and len(items) == 1 and not item.words:
+            has_colon = True
         elif word == ":":
-            # "Fever: no Cough: daily", where the next label is no part of the answer.
-            return items[:-1] if words[at - 1] == ":" or len(items) > 1 else items
+            if words[at - 1] == ":" or len(items) > 1:
+                # "Fever: no Cough: daily", where the next label is no part of it.
+                label = passage.on.get(unit - 1, ())
+                item.findings = [f for f in item.findings if f not in label]
+            break
+        elif word.isdigit() and words[unit + 1] == ")" and not depth:
+            depth += 1
+            if item.words:
+                item = _Item(",")
+                items.append(item)
         elif word in "([":
             depth += 1
         elif word in ")]":
@@ -121,15 +143,19 @@ def _list_after(passage: Passage, at: int, reach: str) -> list[_Item]:
         elif word in ("-", "'s") and passage.touches_next(unit - 1):
             continue
         elif word == "-":
-            if item.words:
+            if item.words or words[at] == "-":
                 break
-        elif "implied" in kinds and len(items) == 1 and not item.words:
+        elif "implied" in kinds and unit == start and cues[unit].length == 1:
             break
         else:
             item.words += 1
             item.blocked |= not kinds.isdisjoint(("preposition", "implied"))
+            item.blocked &= not (word == "of" and words[start] in _EVIDENCE)
             if len(items) == 1 and not item.findings and item.words > most_words:
-                break
+                # "Not pale or jaundiced" goes on, and "not eating much" does not.
+                if "preposition" in kinds or item.words > most_words + 2:
+                    break
+                item.blocked = True
             if item.words > _MOST_WORDS_IN_AN_ITEM:
                 break
     return items
@@ -157,6 +183,8 @@ def _without_next_subject(
     last = items[-1]
     if len(items) == 1 or last.is_alternative or not last.words or "subject" in kinds:
         return items
+    if passage.cues[at].phrase.endswith(" of") and last.joiner == "and":
+        return items
     earlier = range(max(0, at - 3), at)
     if "plural verb" in kinds and all(
         VERBS.isdisjoint(passage.kinds(unit)) for unit in earlier
@@ -183,6 +211,7 @@ def _in_clause(passage: Passage, at: int) -> list[Finding]:
             break
         for finding in passage.on.get(unit, ()):
             around = passage.kinds(unit - 1) | passage.kinds(finding.units[-1] + 1)
-            if finding.units[0] in (at, unit) and "implied" not in around:
+            is_known = "implied" in around or passage.words[unit - 1] in ("the", "this")
+            if finding.units[0] in (at, unit) and not is_known:
                 findings.append(finding)
     return findings

@@ -1,5 +1,6 @@
 """A sentence as the rules see it: cues, plain words, and the mentions on them."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -45,21 +46,24 @@ class Passage:
         self.findings = findings
         self.text = fold(text[start:end])
         matches = list(WORD.finditer(self.text))
-        words = [match[0] for match in matches]
-        self.words: list[str] = []
+        words = list(map(re.Match.group, matches))
+        cues, firsts = [], []
+        self._all_kinds: set[str] = set()
+        index, size, known, match = 0, len(words), table.text.trie, table.text.match
+        while index < size:
+            firsts.append(index)
+            if words[index] in known and (cue := match(words, index)):
+                self._all_kinds |= cue.kinds
+                cues.append(cue)
+                index += cue.length
+            else:
+                cues.append(PLAIN)
+                index += 1
+        self.cues: list[Cue] = cues
+        self.words: list[str] = [words[first] for first in firsts]
         """The first word of each unit."""
-        self.cues: list[Cue] = []
-        self.starts: list[int] = []
-        self.ends: list[int] = []
-        index, known = 0, table.text.trie
-        while index < len(words):
-            word = words[index]
-            cue = (word in known and table.text.match(words, index)) or PLAIN
-            self.words.append(word)
-            self.cues.append(cue)
-            self.starts.append(matches[index].start())
-            index += cue.length
-            self.ends.append(matches[index - 1].end())
+        self.starts = [matches[first].start() for first in firsts]
+        self.ends = [matches[after - 1].end() for after in (*firsts, size)[1:]]
         self.size = len(self.words)
         self.on: dict[int, list[Finding]] = {}
         """The findings on each unit that has any."""
@@ -76,6 +80,18 @@ class Passage:
     def kinds(self, unit: int) -> frozenset[str]:
         """What a unit does in the sentence: nothing, if it is part of a mention."""
         return PLAIN.kinds if unit in self.on else self.cues[unit].kinds
+
+    def units_of(self, kinds: frozenset[str]) -> list[int]:
+        """The units that are of one of these kinds, inside mentions or not."""
+        return (
+            []
+            if kinds.isdisjoint(self._all_kinds)
+            else [
+                unit
+                for unit, cue in enumerate(self.cues)
+                if not kinds.isdisjoint(cue.kinds)
+            ]
+        )
 
     def words_in(self, units: Iterable[int]) -> list[str]:
         """The words of some units, without marks."""

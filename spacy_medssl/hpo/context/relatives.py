@@ -9,6 +9,8 @@ from .passage import Finding, Passage, set_flag
 _PRONOUNS = {"he": "male", "she": "female"}
 _POSSESSIVES = {"his": "male", "him": "male", "her": "female"}
 _INDEFINITE = frozenset("a an one another two three several".split())
+_DEFINITE = frozenset({"the", "his", "her"})
+_NOBODY = frozenset({"no", "none", "neither"})
 _ESCORTS = frozenset("by with w per from".split())
 _PREPOSITIONS = frozenset("of like unlike".split())
 _OBSERVED = frozenset("diagnosed occurred occurs present known documented".split())
@@ -35,9 +37,7 @@ def flag_relatives(passage: Passage, earlier: Relative | None) -> Relative | Non
     if earlier and earlier.patient_sex and sex and earlier.is_meant_by(sex):
         topic = earlier
         set_flag(_findings_of(passage, 0, earlier, "")[0], "family", earlier.cue)
-    for at in range(passage.size):
-        if RELATIVES.isdisjoint(passage.cues[at].kinds):
-            continue
+    for at in passage.units_of(RELATIVES):
         before, opener = _noun_phrase_before(passage, at)
         if _includes_patient(passage, at, before, opener):
             continue
@@ -48,8 +48,13 @@ def flag_relatives(passage: Passage, earlier: Relative | None) -> Relative | Non
         role = _role(passage, opener)
         if role in _ESCORTS and _INDEFINITE.isdisjoint(before):
             role = "escort"
+        elif role == "of" and not _DEFINITE.isdisjoint(before):
+            role = ""  # "Examination of the father showed"
         found, is_topic = _findings_of(passage, at, relative, role)
         set_flag(found, "family", relative.cue)
+        for cue in passage.cues[opener + 1 : at + 1]:
+            if cue.phrase.partition(" ")[0] in _NOBODY:
+                set_flag(found, "negated", cue.phrase)
         if opener < 0:
             topic = relative if is_topic else None
     return topic
@@ -92,6 +97,8 @@ def _includes_patient(
         partner = opener - 1
         if "patient" in passage.kinds(partner) or passage.words[partner] in _PRONOUNS:
             return True
+    if opener < 0 and before[:1] in (["a"], ["an"], ["this"]) and before[-1] == "old":
+        return passage.words[at] in ("mother", "father")
     if "siblings" not in passage.cues[at].kinds:
         return False
     if any(word in _POSSESSIVES or word in ("'s", "my", "other") for word in before):
@@ -125,9 +132,9 @@ def _findings_before(passage: Passage, at: int, opener: int) -> list[Finding]:
         following = passage.words[at + 1]
         if following not in ("", ")", ",", ";", ".", "and", "(", "/"):
             return []
-    elif passage.words[opener] not in ("in", "among", "on"):
-        return []
-    elif passage.words[opener] == "on" and "side" not in passage.cues[at].phrase:
+    elif passage.words[opener] not in ("in", "among") and not (
+        passage.words[opener] == "on" and "side" in passage.cues[at].phrase
+    ):
         return []
     verb = opener - 1
     if passage.words[verb] in _OBSERVED or "informant" in passage.kinds(verb):
@@ -144,15 +151,23 @@ def _findings_of(
     link, is_informant, is_adjacent = "", False, not role
     for unit in range(at + 1, passage.size):
         word, kinds = passage.words[unit], passage.kinds(unit)
+        if word == "that" and passage.cues[unit].length > 1:
+            word = passage.words_in([unit])[1]
+            if word == "the":
+                return own, False
         if not RELATIVES.isdisjoint(passage.cues[unit].kinds) or word == ";":
             break
-        if _turns_to_patient(passage, unit, relative):
+        if _turns_to_patient(passage, unit, word, relative):
+            return own, False
+        if word == "there" and not link:
             return own, False
         if word in _PRONOUNS and is_informant:
             if not relative.patient_sex:
                 return own, False
             is_informant, link = False, word
         if unit in passage.on:
+            if not own and _is_taken_as_known(passage, unit):
+                break
             if link or is_adjacent or is_informant:
                 (told if is_informant else own).extend(passage.on[unit])
                 link = link or "adjacent"
@@ -164,7 +179,7 @@ def _findings_of(
             if _ends_aside(passage, unit, link, role, has_findings=bool(own)):
                 break
         elif role:
-            if word == "who" or (word == "with" and role != "escort"):
+            if word in ("who", "died") or (word == "with" and role != "escort"):
                 link = word
             elif word not in (",", "diagnosed", "affected", "also") or (
                 word == "," and passage.words[unit + 1] != "who"
@@ -177,12 +192,9 @@ def _findings_of(
     return own, not is_informant
 
 
-def _turns_to_patient(passage: Passage, unit: int, relative: Relative) -> bool:
-    word = passage.words[unit]
-    if word == "that" and passage.cues[unit].length > 1:
-        word = passage.words_in([unit])[1]
-        if word == "the":
-            return True
+def _turns_to_patient(
+    passage: Passage, unit: int, word: str, relative: Relative
+) -> bool:
     if word in _PRONOUNS:
         return not relative.is_meant_by(_PRONOUNS[word])
     if word in _POSSESSIVES and "self" not in passage.kinds(unit):
@@ -191,6 +203,14 @@ def _turns_to_patient(passage: Passage, unit: int, relative: Relative) -> bool:
         return False
     # "The mother of the patient had", and "had seizures as a child".
     return passage.words[unit - 2] not in ("of", "as") and word != "i"
+
+
+def _is_taken_as_known(passage: Passage, unit: int) -> bool:
+    """As in "mother has a video of the seizures" and "..., and ataxia began at 5"."""
+    if passage.words[unit - 1] == "the":
+        return "having" not in passage.kinds(unit - 2)
+    following = passage.kinds(passage.on[unit][0].units[-1] + 1)
+    return passage.words[unit - 1] == "and" and not VERBS.isdisjoint(following)
 
 
 def _ends_aside(

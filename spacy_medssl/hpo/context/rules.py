@@ -3,27 +3,23 @@
 from ...ontology import Ontology
 from ..overlaps import MODEL_SOURCES
 from .backward import closes_clause, governed_before
-from .cues import RELATIVES
-from .forms import flag_forms
+from .cues import RELATIVES, SCOPES
+from .forms import flag_forms, is_option
 from .forward import governed_after
 from .passage import PLAIN, Finding, Passage, set_flag
 from .relatives import Relative, flag_relatives
-from .wording import in_a_name, is_own_wording, names_term
+from .wording import in_a_name, is_own_wording, names_term, says_wrong
 
-_NEEDS_OWNER = RELATIVES | {"normal"}
+_FLAGGING = SCOPES | RELATIVES | {"normal"}
 
 
 def flag_passage(
     passage: Passage, ontology: Ontology, earlier: Relative | None = None
 ) -> Relative | None:
     """Flag a sentence's findings, and give the relative that it is about, if any."""
-    cued = [
-        unit
-        for unit, cue in enumerate(passage.cues)
-        if cue.scopes or not _NEEDS_OWNER.isdisjoint(cue.kinds)
-    ]
+    cued = passage.units_of(_FLAGGING)
     for unit in cued:
-        if _belongs_to_a_finding(passage, unit, ontology):
+        if is_option(passage, unit) or _belongs_to_a_finding(passage, unit, ontology):
             passage.cues[unit] = PLAIN._replace(length=passage.cues[unit].length)
     for unit in cued:
         cue = passage.cues[unit]
@@ -38,6 +34,8 @@ def flag_passage(
                 )
             else:
                 continue
+            if flag == "negated":
+                found = [f for f in found if not _is_only_lapsed(passage, unit, f)]
             set_flag(found, flag, cue.phrase)
         if "normal" in cue.kinds:
             set_flag(_called_normal(passage, unit, ontology), "negated", cue.phrase)
@@ -52,10 +50,7 @@ def _belongs_to_a_finding(passage: Passage, unit: int, ontology: Ontology) -> bo
             return False
         findings = [f for f in passage.on.get(unit + 1, ()) if f.units[0] > unit]
     return any(
-        finding.measured
-        and unit in finding.units
-        and "normal" in passage.cues[unit].kinds
-        or is_own_wording(passage, unit, finding, ontology[finding.mention.hpo_id])
+        is_own_wording(passage, unit, finding, ontology[finding.mention.hpo_id])
         for finding in findings
     )
 
@@ -69,14 +64,23 @@ def _is_open_to(
     before = [unit for unit in finding.units if unit < at]
     if before and names_term(passage.words_in(before), term):
         return False
+    if at in finding.units and "negated prefix" in passage.cues[at].kinds:
+        # "Non-bifid uvula" denies Bifid uvula, and "non-productive cough" is a cough.
+        after = passage.words_in(unit for unit in finding.units if unit > at)
+        return any(in_a_name(word, term) for word in after[:1])
     # "No further seizures", with "further" inside the span.
     first = next((unit for unit in finding.units if unit > at), at)
     cue = passage.cues[first]
     return "implied" not in cue.kinds or cue.length > 1 or in_a_name(cue.phrase, term)
 
 
+def _is_only_lapsed(passage: Passage, at: int, finding: Finding) -> bool:
+    """As in "no seizures since 2019"."""
+    return "other time" in passage.kinds(max(at, finding.units[-1]) + 1)
+
+
 def _called_normal(passage: Passage, at: int, ontology: Ontology) -> list[Finding]:
-    """Mentions that only name what is said to be normal, as "tone" may for Hypotonia."""
+    """Mentions that only name what is called normal, as "tone" may for Hypotonia."""
     found = [*passage.on.get(at, ()), *governed_after(passage, at, "word")]
     if closes_clause(passage, at):
         found += governed_before(passage, at - (passage.words[at - 1] in (":", "-")))
@@ -86,6 +90,7 @@ def _called_normal(passage: Passage, at: int, ontology: Ontology) -> list[Findin
         if not finding.measured
         and (finding.mention.source in MODEL_SOURCES or finding.mention.loose)
         and not _goes_on(passage, at, finding)
+        and not says_wrong(passage, passage.words_in(finding.units))
         and not names_term(
             passage.words_in(finding.units), ontology[finding.mention.hpo_id]
         )

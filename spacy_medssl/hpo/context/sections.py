@@ -1,13 +1,14 @@
 """Headings and lead-ins, whose flag holds for the lines below them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from ...ontology import Ontology
+from ...text.sentences import LINE_BREAK
 from ..mentions import Mention
-from .cues import RELATIVES, VERBS, Cues, words_of
+from .cues import RELATIVES, VERBS, WORD, Cues, fold, words_of
 from .passage import Finding, Passage
 from .rules import flag_passage
 
@@ -19,14 +20,23 @@ _TITLE = re.compile(
     r"(?:(?P<colon>:|\s[-–—](?=\s))[ \t*_]*|\.?\s*$)"
 )
 _FIRST_WORD = re.compile(r"[\W\d_]*(?:[IVX]{1,4}\.\s*)?([^\W\d_]*)")
-_LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
+_LETTER = re.compile(r"[^\W\d_]")
+_LABEL = re.compile(":")
+_TRAILING = " \t\r\n\xa0*_"
 _FULL_LINE = 50
 _ASIDE_FROM_LIST = VERBS | {"subject", "patient", "stop", "ticked"}
 _PHANTOM = " x"
 
 
+class _Line(NamedTuple):
+    indent: int
+    is_bulleted: bool
+
+
 class Section(NamedTuple):
-    sentences: range
+    start: int
+    end: int
+    """Offsets in characters."""
     flags: dict[str, str]
 
 
@@ -36,26 +46,56 @@ class Outline:
     def __init__(
         self, text: str, starts: list[int], table: Cues, ontology: Ontology
     ) -> None:
+        self.text = text
+        self.starts = starts
         self.sentences = [text[start:end] for start, end in pairwise(starts)]
         self.table = table
         self.ontology = ontology
 
-    def sections(self, mentioned: set[int]) -> Iterator[Section]:
+    def sections(self, mentioned: Container[int]) -> Iterator[Section]:
         """`mentioned` are the sentences that have a mention."""
-        first_words = self.table.flagging_headings
-        index = 0
-        while index < len(self.sentences):
-            sentence = self.sentences[index]
-            flags, first = {}, index
+        first_words, end = self.table.flagging_headings, 0
+        for index, sentence in enumerate(self.sentences):
+            if index < end:
+                continue
             word = _FIRST_WORD.match(sentence)
-            if word and word[1].lower() in first_words:
-                flags = self._heading_flags(sentence)
-            if not flags and sentence.rstrip(" \t\r\n*_").endswith(":"):
-                flags, first = self._lead_in_flags(sentence), index + 1
-            end = self._end(index, flags, mentioned) if flags else index + 1
-            if flags:
-                yield Section(range(first, end), flags)
-            index = end
+            is_heading = word is not None and word[1].lower() in first_words
+            flags = self._heading_flags(sentence) if is_heading else {}
+            is_prose = "family" in flags
+            if not flags and _leads_in(sentence):
+                flags = self._lead_in_flags(sentence)
+            if not flags:
+                continue
+            end = self._end(index, is_prose, mentioned)
+            if is_prose:
+                start = self.starts[index]
+                yield Section(start, self._cut(start, self.starts[end]), flags)
+            else:
+                # The cues in a lead-in's own sentence have done their work there.
+                for entry in range(index + 1, end):
+                    yield Section(self.starts[entry], self._entry_end(entry), flags)
+
+    def _entry_end(self, index: int) -> int:
+        """Stop at the turn in "- weight loss, but has fatigue"."""
+        matches = list(WORD.finditer(fold(self.sentences[index])))
+        words = [match[0] for match in matches]
+        for at, match in enumerate(matches[1:], 1):
+            cue = self.table.text.match(words, at)
+            if cue and "stop" in cue.kinds and match[0].isalpha():
+                return self.starts[index] + match.start()
+        return self.starts[index + 1]
+
+    def _cut(self, start: int, end: int) -> int:
+        """Stop at a heading within a line: "FH: asthma ROS: cough"."""
+        for label in _LABEL.finditer(self.text, start, end):
+            words = words_of(self.text[max(start, label.start() - 40) : label.start()])
+            for index in range(len(words)):
+                cue = self.table.headings.match(words, index)
+                if cue and index + cue.length == len(words):
+                    if not cue.scopes:
+                        return label.start()
+                    break
+        return end
 
     def _heading_flags(self, sentence: str) -> dict[str, str]:
         title = _TITLE.match(sentence)
@@ -67,12 +107,12 @@ class Outline:
         if not is_label or words[cue.length : cue.length + 1] not in ([], ["("]):
             return {}
         if not title["colon"] and "negated heading" in cue.kinds and "." in sentence:
-            return {}
+            return {}  # "Denied." is an answer.
         return {flag: cue.phrase for flag, _ in cue.scopes}
 
     def _lead_in_flags(self, sentence: str) -> dict[str, str]:
         """The flags that a finding would get if it stood right after the colon."""
-        text = sentence.rstrip(" \t\r\n*_")
+        text = sentence.rstrip(_TRAILING)
         end = len(text) + len(_PHANTOM)
         mention = Mention(0, 0, next(iter(self.ontology)), 1.0, "dictionary")
         finding = Finding(mention, [(end - 1, end)])
@@ -80,45 +120,48 @@ class Outline:
         flag_passage(passage, self.ontology)
         return finding.flags
 
-    def _end(self, heading: int, flags: dict[str, str], mentioned: set[int]) -> int:
-        """The first sentence after the section."""
-        first = self.sentences[heading]
+    def _end(self, heading: int, is_prose: bool, mentioned: Container[int]) -> int:
+        """The first sentence after a section of prose or a list."""
+        sentences = self.sentences
+        first = sentences[heading]
         title = _TITLE.match(first)
-        stands_alone = first.rstrip(" \t\r\n*_").endswith(":") or bool(
-            title and not first[title.end() :].strip()
-        )
-        is_prose = "family" in flags and bool(self._heading_flags(first))
-        double_spaced = stands_alone and _breaks_after(first) > 1
-        bulleted = None
-        line_length = 0
-        for index in range(heading + 1, len(self.sentences)):
-            previous, sentence = self.sentences[index - 1 : index + 1]
-            breaks = _breaks_after(previous)
+        stands_alone = _leads_in(first) or bool(title and title.end() == len(first))
+        has_content = heading in mentioned or self._names_relative(first)
+        if is_prose and not (stands_alone or has_content):
+            return heading + 1  # "Family history: unremarkable."
+        most_breaks = max(1, _breaks_after(first)) if stands_alone and is_prose else 1
+        first_line, line_length = None, 0
+        for index in range(heading + 1, len(sentences)):
+            previous = sentences[index - 1]
             line_length += len(previous)
-            is_first = stands_alone and index == heading + 1
-            if breaks:
-                has_bullet = bool(_BULLETED.match(sentence))
-                bulleted = has_bullet if bulleted is None else bulleted
-                indented = previous[-1] in " \t"
-                if bulleted and not has_bullet and not (indented and breaks == 1):
+            if not _LETTER.search(sentences[index]) and _breaks_after(sentences[index]):
+                continue  # A rule under the heading.
+            breaks = _breaks_after(previous)
+            if breaks or sentences[index].startswith("•"):
+                line = self._line_at(index)
+                is_first = first_line is None
+                first_line = first_line or line
+                goes_on = stands_alone or line.is_bulleted or line.indent > 0
+                goes_on |= is_prose and line_length >= _FULL_LINE
+                is_spaced = first_line.is_bulleted or (is_first and stands_alone)
+                if not goes_on or (breaks > most_breaks and not is_spaced):
                     return index
-                if breaks > 1 and not (is_first or bulleted):
-                    if not (double_spaced and is_prose):
-                        return index
-                if not (stands_alone or has_bullet or indented):
-                    if not is_prose or line_length < _FULL_LINE:
-                        return index
-                if bulleted and _is_outdented(self.sentences, heading, index):
+                if _leaves_list(line, first_line, self._line_at(heading)):
                     return index
                 line_length = 0
-            elif not is_prose and not _BULLETED.fullmatch(previous):
-                if not stands_alone or previous.rstrip()[-1] == ".":
-                    return index
+            elif not is_prose:
+                return index
             if self._is_heading(index, index in mentioned, is_prose):
                 return index
             if self._leaves(index, is_prose):
                 return index
-        return len(self.sentences)
+        return len(sentences)
+
+    def _line_at(self, index: int) -> _Line:
+        before = self.sentences[index - 1] if index else ""
+        indent = len(before) - len(before.rstrip(" \t")) if _breaks_after(before) else 0
+        marker = _BULLETED.match(self.sentences[index])
+        return _Line(indent, marker is not None)
 
     def _is_heading(self, index: int, has_mention: bool, is_prose: bool) -> bool:
         sentence = self.sentences[index]
@@ -133,12 +176,17 @@ class Outline:
             return False
         if title["colon"] == ":":
             # "Diabetes: mother" is an entry, and so is "- Skin: rash" in a list.
-            rest = self._kinds(words_of(sentence[title.end() :]))
-            if is_prose and not RELATIVES.isdisjoint(rest):
+            if is_prose and self._names_relative(sentence[title.end() :]):
                 return False
             return not (_BULLETED.match(sentence) and has_mention)
-        is_marked = sentence.startswith(("#", "**")) or title["title"].isupper()
-        return is_marked and not has_mention and not sentence.startswith("- ")
+        if has_mention or (_BULLETED.match(sentence) and not sentence.startswith("**")):
+            return False
+        is_set_off = (
+            _breaks_after(self.sentences[index - 1]) > 1 and "." not in sentence
+        )
+        return (
+            is_set_off or sentence.startswith(("#", "**")) or title["title"].isupper()
+        )
 
     def _leaves(self, index: int, is_prose: bool) -> bool:
         """Whether a sentence has gone back to the patient, or on from a list."""
@@ -151,9 +199,11 @@ class Outline:
         if "family" in words or not RELATIVES.isdisjoint(kinds):
             return False
         if words[0] in ("he", "she", "his", "her", "they"):
-            before = self._kinds(words_of(self.sentences[index - 1]))
-            return RELATIVES.isdisjoint(before)
+            return not self._names_relative(self.sentences[index - 1])
         return "patient" in self._kinds(words[:8])
+
+    def _names_relative(self, text: str) -> bool:
+        return not RELATIVES.isdisjoint(self._kinds(words_of(text)))
 
     def _kinds(self, words: list[str]) -> set[str]:
         cues = (self.table.text.match(words, index) for index in range(len(words)))
@@ -161,17 +211,17 @@ class Outline:
 
 
 def _breaks_after(sentence: str) -> int:
-    return len(_LINE_BREAK.findall(sentence, len(sentence.rstrip())))
+    return len(LINE_BREAK.findall(sentence, len(sentence.rstrip())))
 
 
-def _indent(sentences: list[str], index: int) -> int:
-    before = sentences[index - 1] if index else ""
-    return len(before) - len(before.rstrip(" \t"))
+def _leads_in(sentence: str) -> bool:
+    return sentence.rstrip(_TRAILING).endswith(":")
 
 
-def _is_outdented(sentences: list[str], heading: int, index: int) -> bool:
-    """Whether a bullet is level with a heading that is itself a bullet."""
-    marker, other = (_BULLETED.match(sentences[i]) for i in (heading, index))
-    if not marker or not other or marker[0][0].isdigit() != other[0][0].isdigit():
-        return False
-    return _indent(sentences, index) <= _indent(sentences, heading)
+def _leaves_list(line: _Line, first: _Line, heading: _Line) -> bool:
+    """Whether a line is set out unlike the first entry under a heading."""
+    if heading.is_bulleted and line.is_bulleted and line.indent <= heading.indent:
+        return True
+    if line.indent != first.indent:
+        return line.indent < first.indent
+    return first.is_bulleted and not line.is_bulleted

@@ -1,13 +1,14 @@
 """Tell a cue that is part of a finding ("no speech") from one that denies it."""
 
+import re
 from functools import lru_cache
 
 from ...ontology import Term
 from .cues import words_of
 from .passage import Finding, Passage
 
-_STEM = 5
-_SMALL_WORDS = frozenset({"a", "an", "of", "the"})
+_ENDING = re.compile(r"(?<=...)(?:iness|ness|ing|ies|ed|es|ia|ic|is|ous|[aesy])$")
+_SMALL_WORDS = frozenset({"a", "an", "of", "the", "to"})
 _LOOK_AHEAD = 4
 
 
@@ -33,9 +34,9 @@ def is_own_wording(passage: Passage, at: int, finding: Finding, term: Term) -> b
         return True
     if not is_denial:
         return False
-    wants, problems = passage.table.wants, passage.table.problems
-    if any(word in wants or word in problems for word in before + after):
+    if says_wrong(passage, before + after):
         return False
+    wants = passage.table.wants
     if not is_inside:
         # The span alone must be the very thing that one of the names lacks.
         return any(
@@ -52,6 +53,12 @@ def names_term(words: list[str], term: Term) -> bool:
     """Whether these words hold one of the term's names, in any order or inflection."""
     found = _stems(words)
     return any(stems <= found for _, stems in _names(term))
+
+
+def says_wrong(passage: Passage, words: list[str]) -> bool:
+    """Whether words say that something is amiss, as "hearing loss" does."""
+    table = passage.table
+    return not (table.wants.isdisjoint(words) and table.problems.isdisjoint(words))
 
 
 def in_a_name(word: str, term: Term) -> bool:
@@ -72,7 +79,7 @@ def _problem_follows(passage: Passage, finding: Finding) -> bool:
 
 def _stems(words: list[str]) -> frozenset[str]:
     return frozenset(
-        word.removesuffix("ness").removesuffix("ing").removesuffix("s")[:_STEM]
+        _ENDING.sub("", word)
         for word in words
         if word[0].isalnum() and word not in _SMALL_WORDS
     )

@@ -62,7 +62,8 @@ def train_pipeline(
 
     def keep_if_best(step: int) -> None:
         score, scores = evaluate()
-        print(f"Step {step}: score {score:.4f}", file=sys.stderr)
+        if not scores.keys().isdisjoint(training["score_weights"]):
+            print(f"Step {step}: score {score:.4f}", file=sys.stderr)
         if score >= state["best"]:
             state["best"], state["best_step"] = float(score), step
             loop.update_meta(training, nlp, {"other_scores": scores, "losses": {}})

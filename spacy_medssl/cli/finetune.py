@@ -35,6 +35,7 @@ def finetune(
     refuse_input_as_output(output, [gold, config, *start.files])
     check_folder(output, overwrite=overwrite)
     from ..formats.gold import read_gold
+    from ..pipelines import save_pipeline
     from ..training.hpo.supervision import finetuning
     from ..training.pet.saving import resumable
 
@@ -48,5 +49,6 @@ def finetune(
             overrides={"system.seed": seed},
             gpu=gpu,
         )
-        finetuning.save_pipeline(nlp, output, overwrite=overwrite)
+        check_folder(output, overwrite=overwrite)
+        save_pipeline(nlp, output)
     print(f"Saved {output}. Use it with --model {output}")

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy
 from spacy.tokens import Doc
-from spacy.util import minibatch_by_words
+from spacy.training.batchers import minibatch_by_words
 
 from ....formats import Record
 from ....hpo.annotator import HpoAnnotator

@@ -13,12 +13,13 @@ from thinc.api import Config
 from ....encoder.export import encoder_settings, export_pipeline
 from ....errors import MedsslError
 from ....hpo.reference import Gold
-from ....outputs import whole_folder
+from ....pipelines import save_pipeline
 from ...loop import read_config, train_pipeline
 from ..calibration import annotator_of
 from ..labelling import Sentence, write_lines
 from . import mixing  # noqa: F401  (registers the corpus reader)
 from .placing import make_lessons
+from .selection import select
 
 CONFIG = "hpo_finetune.cfg"
 
@@ -69,10 +70,13 @@ def count_steps(tokens: int, settings: Mapping[str, Any]) -> int:
     return math.ceil(max(an_epoch * settings["epochs"], floor))
 
 
-def save_pipeline(nlp: Language, output: Path, *, overwrite: bool = False) -> None:
-    with whole_folder(output, overwrite=overwrite) as draft:
-        # The vocabulary is only the words of the gold, names included.
-        nlp.to_disk(draft, exclude=["vocab"])
+def hold_out(
+    documents: Sequence[Gold], share: float, seed: int
+) -> tuple[list[Gold], list[Gold]]:
+    """The documents to train on, and the others. No text is on both sides."""
+    held = select(documents, int(share * len(documents)), seed=seed)
+    texts = {gold.text for gold in held}
+    return [gold for gold in documents if gold.text not in texts], held
 
 
 def _passages(start: Language, documents: Sequence[Gold]) -> list[Sentence]:
@@ -91,7 +95,7 @@ def _passages(start: Language, documents: Sequence[Gold]) -> list[Sentence]:
 
 def _save_trainable(start: Language, folder: Path, settings: Mapping[str, Any]) -> None:
     """Save the same weights under a config that loads them into torch."""
-    save_pipeline(start, folder, overwrite=True)
+    save_pipeline(start, folder)
     config = start.config.interpolate()
     annotator = config["components"][annotator_of(start)[0]]
     annotator["objectives"].update(settings["objectives"])

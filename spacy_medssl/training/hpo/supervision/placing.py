@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ....hpo.annotator import HpoAnnotator
-from ....hpo.mentions import Mention, read_mentions
+from ....hpo.mentions import read_mentions
 from ....hpo.reference import Gold, write_reference
 from ....ontology import Ontology
 from ....text import layout
@@ -74,7 +74,7 @@ def _lesson(annotator: HpoAnnotator, gold: Gold, doc: Doc) -> Lesson:
 def _marked(gold: Gold, doc: Doc, ontology: Ontology) -> Placed:
     """The gold's own spans. A negated one may be a normal finding ("normal gait"),
     whose words do not name the term, so those are left out."""
-    marked: list[Mention] = read_mentions(write_reference(doc.copy(), gold, ontology))
+    marked = read_mentions(write_reference(doc.copy(), gold, ontology))
     return {
         (at, mention.hpo_id): None
         for at, mention in zip(own_words(doc, marked), marked, strict=True)

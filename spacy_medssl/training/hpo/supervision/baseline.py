@@ -1,0 +1,46 @@
+"""The study's baseline: the same annotator, taught nothing but gold labels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import spacy
+from spacy.language import Language
+from thinc.api import fix_random_seed
+
+from ....encoder.export import encoder_settings, export_pipeline
+from ....formats.gold import gold_examples
+from ....hpo.reference import Gold
+from ....loading import ontology_of, use_ontology
+from ..calibration import annotator_of
+
+SETTINGS = {
+    "finetune.replay": 0.0,
+    "finetune.epochs": 12,
+    "finetune.least_steps": 250,
+    "finetune.most_epochs": 30,
+    "finetune.learn_rate": 0.001,
+}
+"""It has everything to learn, and nothing to forget."""
+
+
+def untrained_like(
+    model: Language, encoder: str, documents: Sequence[Gold], seed: int
+) -> Language:
+    """A pipeline of the same shape, with new heads on a stock encoder.
+
+    Its frequent classes are the gold's, and its concept embeddings are the names
+    as that encoder reads them.
+    """
+    name, ontology = annotator_of(model)[0], ontology_of(model)
+    config = model.config.interpolate()
+    for _, settings in encoder_settings(config["components"][name]):
+        settings.update(name=encoder, backend="torch")
+    fix_random_seed(seed)
+    nlp = spacy.util.load_model_from_config(config, auto_fill=True)
+    use_ontology(nlp, ontology)
+    annotator = annotator_of(nlp)[1]
+    annotator.initialize(lambda: gold_examples(nlp, documents, ontology))
+    # Untrained, it would name every span while the labels are placed. The config
+    # keeps the real threshold, and fine-tuning goes by that.
+    annotator.thresholds = replace(annotator.thresholds, relevance=1.0)
+    return export_pipeline(nlp)

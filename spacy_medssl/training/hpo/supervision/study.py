@@ -1,0 +1,161 @@
+"""The paper's study: fine-tune on shares of the gold, chosen by each strategy."""
+
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+import srsly
+from spacy.language import Language
+
+from ....cache import content_hash
+from ....errors import MedsslError
+from ....hpo.reference import Gold
+from ....hpo.scorer import score_pipeline
+from ....loading import BUNDLED_PIPELINE, load
+from ....outputs import whole_file
+from ....pipelines import locate_pipeline
+from ...loop import read_config
+from ...pet.saving import resumable
+from ..calibration import TuningSet, calibrate
+from . import baseline
+from .finetuning import CONFIG, finetune, hold_out
+from .selection import disagreements, entropies, select
+
+STRATEGIES = ("entropy", "random", "oracle")
+BASELINE = "gold-only"
+BASELINE_ALONE = "gold-only, no dictionary"
+LABELS_ONLY = "labels-only"
+ARMS = (*STRATEGIES, LABELS_ONLY, BASELINE)
+UNCHANGED = "none"
+EVERYTHING = "all"
+
+_RULES = ("hpo_matcher", "hpo_measurements")
+_BASELINE_HELD_OUT = 0.1
+
+Result = dict[str, Any]
+
+
+class Cell(NamedTuple):
+    """One training of the study."""
+
+    arm: str
+    percent: int
+    seed: int = 0
+
+
+def plan(
+    arms: Sequence[str], percents: Sequence[int], seeds: Sequence[int]
+) -> list[Cell]:
+    """The pipeline as it is, and then each training. At 100% nothing is chosen, so
+    the strategies share a cell."""
+    cells = (
+        Cell(EVERYTHING if percent == 100 and arm in STRATEGIES else arm, percent, seed)
+        for seed in seeds
+        for percent in percents
+        for arm in arms
+    )
+    return list(dict.fromkeys([Cell(UNCHANGED, 0), *cells]))
+
+
+@dataclass(frozen=True)
+class Study:
+    train: list[Gold]
+    tests: dict[str, list[Gold]]
+    folder: Path
+    encoder: str
+    """What the baseline starts from."""
+    model: str | None = None
+    config: str | Path = CONFIG
+    gpu: bool = False
+
+    def remaining(self, cells: Iterable[Cell]) -> list[Cell]:
+        self.results()
+        return [cell for cell in cells if not self._path(cell).exists()]
+
+    def results(self) -> list[Result]:
+        """Every finished cell in the folder, whichever process ran it."""
+        results = []
+        for path in sorted(self.folder.glob("cells/*.json")):
+            saved = cast(dict[str, Any], srsly.read_json(path))
+            if saved["key"] != self._key:
+                raise MedsslError(
+                    f"{path} is from another model, gold or config; name a new folder"
+                )
+            results += saved["results"]
+        return results
+
+    def run(self, cell: Cell) -> None:
+        print(f"== {self._path(cell).stem}", file=sys.stderr)
+        start = load(self.model, gpu=self.gpu)
+        documents = self._chosen(cell, start)
+        began = time.process_time()
+        with resumable(self._path(cell)) as work:
+            systems = self._systems(cell, start, documents, work)
+            results = [
+                {
+                    **cell._replace(arm=arm)._asdict(),
+                    "documents": len(documents),
+                    "labels": sum(len(gold.hpo_ids) for gold in documents),
+                    "cpu_seconds": round(time.process_time() - began),
+                    "scores": {
+                        n: score_pipeline(nlp, g) for n, g in self.tests.items()
+                    },
+                }
+                for arm, nlp in systems
+            ]
+            with whole_file(self._path(cell)) as file:
+                saved = {"key": self._key, "results": results}
+                file.write(srsly.json_dumps(saved, indent=2).encode())
+
+    def _chosen(self, cell: Cell, start: Language) -> list[Gold]:
+        if cell.percent == 100:
+            return self.train
+        worth = None
+        if cell.arm == "entropy":
+            worth = partial(entropies, start)
+        elif cell.arm == "oracle":
+            worth = partial(disagreements, load(self.model, fast=True))
+        count = round(len(self.train) * cell.percent / 100)
+        return select(self.train, count, worth, seed=cell.seed)
+
+    def _systems(
+        self, cell: Cell, start: Language, documents: list[Gold], work: Path
+    ) -> Iterable[tuple[str, Language]]:
+        """Each pipeline that the cell scores, ready when it is asked for."""
+        tune = partial(finetune, work=work, config=self.config, gpu=self.gpu)
+        seeded = {"system.seed": cell.seed}
+        if cell.arm == UNCHANGED:
+            yield cell.arm, start
+        elif cell.arm == BASELINE:
+            # Unlike the bundled pipeline, it has no thresholds yet.
+            taught, held = hold_out(documents, _BASELINE_HELD_OUT, cell.seed)
+            new = baseline.untrained_like(start, self.encoder, taught, cell.seed)
+            nlp = tune(new, taught, overrides=baseline.SETTINGS | seeded)
+            calibrate(nlp, [TuningSet("held out", held)])
+            yield BASELINE, nlp
+            for name in nlp.pipe_names:
+                if nlp.get_pipe_meta(name).factory in _RULES:
+                    nlp.remove_pipe(name)
+            calibrate(nlp, [TuningSet("held out", held)])
+            yield BASELINE_ALONE, nlp
+        else:
+            if cell.arm == LABELS_ONLY:
+                documents = [gold._replace(spans=None) for gold in documents]
+            yield cell.arm, tune(start, documents, overrides=seeded)
+
+    def _path(self, cell: Cell) -> Path:
+        return self.folder / "cells" / f"{cell.arm}-{cell.percent}-{cell.seed}.json"
+
+    @cached_property
+    def _key(self) -> str:
+        folder = locate_pipeline(self.model or BUNDLED_PIPELINE)
+        files = [folder / "config.cfg", *sorted(folder.glob("*/manifest.json"))]
+        return content_hash(
+            srsly.json_dumps([self.train, self.tests, baseline.SETTINGS, self.encoder]),
+            read_config(self.config).to_str(),
+            *(file.read_bytes() for file in files),
+        )

@@ -1,0 +1,59 @@
+from dataclasses import replace
+
+import pytest
+
+from spacy_medssl.errors import MedsslError
+from spacy_medssl.training.hpo.supervision import baseline
+from spacy_medssl.training.hpo.supervision.report import summarise, table, write_report
+from spacy_medssl.training.hpo.supervision.study import Cell, Study, plan
+
+
+def test_the_strategies_share_the_cell_with_all_the_gold():
+    assert plan(["entropy", "oracle", "gold-only"], [20, 100], [3]) == [
+        ("none", 0, 0),
+        *[("entropy", 20, 3), ("oracle", 20, 3), ("gold-only", 20, 3)],
+        *[("all", 100, 3), ("gold-only", 100, 3)],
+    ]
+
+
+def test_the_table_gives_the_mean_and_spread_of_the_seeds():
+    def result(arm, labels, f1):
+        sizes = {"percent": 20, "documents": 10, "labels": labels}
+        return {"arm": arm, **sizes, "scores": {"dev": {"hpo_exact_f": f1}}}
+
+    results = [
+        result("random", 8, 0.5),
+        result("entropy", 20, 0.9),
+        result("random", 10, 0.7),
+    ]
+    assert table(summarise(results)).splitlines()[2:] == [
+        "| entropy | 20% | 10 | 20 | 0.900 |",
+        "| random | 20% | 10 | 9 | 0.600 ± 0.141 |",
+    ]
+
+
+def test_a_study_runs_and_resumes(
+    small_model, tiny_encoder, quick_config, local_gold, tmp_path, monkeypatch
+):
+    settings = {"finetune.replay": 0.0, "finetune.most_epochs": 150}
+    monkeypatch.setattr(baseline, "SETTINGS", settings)
+    tests = {"ward": local_gold}
+    study = Study(
+        local_gold, tests, tmp_path, str(tiny_encoder), str(small_model), quick_config
+    )
+    cells = [Cell("none", 0), Cell("oracle", 91), Cell("gold-only", 100)]
+    for done, cell in enumerate(cells):
+        assert study.remaining(cells) == cells[done:]
+        study.run(cell)
+    rows = {row.arm: row for row in summarise(study.results())}
+    # The oracle leaves out the one note on which the dictionary agrees with the gold.
+    assert (rows["oracle"].lines, rows["oracle"].labels) == (10, 10)
+    assert rows["none"].f1["ward"][0] < 0.3 < 0.9 < rows["oracle"].f1["ward"][0]
+    assert rows["gold-only, no dictionary"].f1["ward"][0] > 0.8
+
+    assert (
+        write_report(study.results(), tmp_path) == (tmp_path / "results.md").read_text()
+    )
+    assert (tmp_path / "results.png").read_bytes().startswith(b"\x89PNG")
+    with pytest.raises(MedsslError, match="name a new folder"):
+        replace(study, train=local_gold[1:]).remaining(cells)

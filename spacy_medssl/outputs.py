@@ -18,10 +18,12 @@ def whole_file(path: str | Path) -> Iterator[BinaryIO]:
     if path.is_dir():
         raise MedsslError(f"{path} is a folder; name a file to write")
     if path.exists() and not path.is_file():
-        # A device or a pipe, such as /dev/stdout, cannot be replaced.
+        # A device or a pipe, such as /dev/null, cannot be replaced.
         with path.open("wb") as stream:
             yield stream
         return
+    if path.exists() and not os.access(path, os.W_OK):
+        raise MedsslError(f"{path} is read-only")
     target = path.resolve()
     draft = _draft_of(target)
     try:

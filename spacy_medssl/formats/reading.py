@@ -86,8 +86,8 @@ def input_format(
     """A pipe has no suffix, and tables and PubTator files are often named .txt."""
     if options.input_format:
         return options.input_format
-    named = source.path and format_of(source.path)
-    if named not in (None, "txt", "jsonl"):
+    named = format_of(source.path) if source.path else None
+    if named and named not in ("txt", "jsonl"):
         return named
     start = stream.peek()[:4096].decode(options.encoding, "ignore")
     start = start.lstrip("\ufeff").lstrip()
@@ -101,9 +101,13 @@ def input_format(
         return "bioc"
     if start.startswith("PAR1\x15"):
         return "parquet"
-    first_line = re.split(r"[\r\n]", start)[0]
-    cells = {fold(cell.strip('" ')) for cell in re.split(r"[,;\t|]", first_line)}
-    is_header = "text" in cells and not cells.isdisjoint(("id", "label"))
-    if is_header or (options.text_column and fold(options.text_column) in cells):
-        return "csv"
-    return "txt" if options.header else "csv"
+    has_header = any(_is_header(line, options) for line in start.splitlines()[:10])
+    return "csv" if has_header or not options.header else "txt"
+
+
+def _is_header(line: str, options: ReadOptions) -> bool:
+    cells = {fold(cell.strip('" ')) for cell in re.split(r"[,;\t|]", line)}
+    if options.text_column:
+        return fold(options.text_column) in cells
+    others = ("id", "label", fold(options.id_column or "id"))
+    return "text" in cells and not cells.isdisjoint(others)

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import NamedTuple, TextIO, cast
+from typing import Any, NamedTuple, TextIO, cast
 
 from ..errors import MedsslError
 from .records import SURROGATE, InputFormat, ReadOptions, Unreadable
@@ -54,9 +54,10 @@ class Source(NamedTuple):
 
     @contextmanager
     def open_bytes(self) -> Iterator[io.BufferedReader]:
+        stream: io.BufferedReader[Any]
         with ExitStack() as stack:
             if self.path is None:
-                stream = io.BufferedReader(cast(io.RawIOBase, sys.stdin.buffer))
+                stream = io.BufferedReader(cast(Any, sys.stdin.buffer))
                 stack.callback(stream.detach)
             else:
                 stream = stack.enter_context(self.path.open("rb"))

@@ -84,7 +84,7 @@ class Output:
         cls, format_: str | None, path: Path | None, **options: bool
     ) -> "Output":
         """The output that `--format` and `-o` ask for, if it can be written."""
-        path = None if str(path) == "-" else path
+        path = None if str(path) in ("-", "/dev/stdout") else path
         if format_ is None:
             format_ = "jsonl" if options.get("in_parts") else _format_named(path)
         output = cls(format_, path, **options)

@@ -1,6 +1,7 @@
 """From a stream of records to the parts of an output, a batch at a time."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 # Enough for the encoder to fill its batches with windows of like length.
 BATCH_CHARACTERS = 120_000
 BATCH_RECORDS = 1000
+# The first batches keep their words, or each zone would make the common ones anew.
+WARM_BATCHES = 5
 
 
 class Done(NamedTuple):
@@ -43,15 +46,20 @@ class Processor:
 
     def __init__(self, task: Task) -> None:
         self.task = task
+        self._batches = 0
 
     @cached_property
     def nlp(self) -> "Language":
         skip_torch_for(self.task)
         return self.task.load()
 
+    def zone(self) -> AbstractContextManager[Any]:
+        """Strings first seen in a zone are freed with it, so memory stays flat."""
+        self._batches += 1
+        return self.nlp.memory_zone() if self._batches > WARM_BATCHES else nullcontext()
+
     def process(self, batch: list[Record], output: Output) -> Done:
-        # Strings first seen in the zone are freed with it, so memory stays flat.
-        with self.nlp.memory_zone():
+        with self.zone():
             records, docs, failed = self._run(batch)
             part = output.encode(self.task.results(self.nlp, records, docs))
         return Done(part, len(records), failed)

@@ -17,7 +17,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from distributed import Client, KilledWorker, as_completed, get_worker
+from distributed import Client, Future, KilledWorker, as_completed, get_worker
 
 from ..cache import content_hash
 from ..errors import MedsslError
@@ -154,23 +154,28 @@ def _run_partitions(
     finished = {index for index in range(len(partitions)) if job.part(index).exists()}
     if finished:
         tally.warn(f"{len(finished)} of {len(partitions)} partitions were finished")
-    running = as_completed(
-        (
-            # In a `partial`, dask does not search the arguments for tasks.
-            client.submit(partial(_run_partition, job, index, shares), pure=False)
-            for index, shares in enumerate(partitions)
-            if index not in finished
-        ),
-        loop=client.loop,
-    )
-    for index in chain(sorted(finished), (future.result() for future in running)):
+    running = {
+        # In a `partial`, dask does not search the arguments for tasks.
+        client.submit(partial(_run_partition, job, index, shares), pure=False): index
+        for index, shares in enumerate(partitions)
+        if index not in finished
+    }
+    for index in chain(sorted(finished), _as_finished(client, running)):
         report = json.loads(job.report(index).read_bytes())
         for id_, file, line in report["read"]:
             tally.see(id_, file, line)
         tally.add(report["documents"], map(BadRecord._make, report["refused"]))
 
 
-def _run_partition(job: Job, index: int, shares: list[Share]) -> int:
+def _as_finished(client: Client, running: dict[Future, int]) -> Iterator[int]:
+    for future in as_completed(running, loop=client.loop):
+        # Fetching a result from a worker that has since died waits for a timeout.
+        if future.status in ("error", "cancelled"):
+            future.result()
+        yield running.pop(future)
+
+
+def _run_partition(job: Job, index: int, shares: list[Share]) -> None:
     """Runs on a worker, and again on another if that one is killed."""
     if version("spacy-medssl") != job.version:
         raise MedsslError(f"a worker does not have spacy-medssl {job.version}")
@@ -183,7 +188,6 @@ def _run_partition(job: Job, index: int, shares: list[Share]) -> int:
                 job.output, path=job.part(index), overwrite=False, in_parts=False
             )
             output.write(_parts(job, index, shares))
-    return index
 
 
 def _parts(job: Job, index: int, shares: list[Share]) -> Iterator[object]:

@@ -6,10 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import MedsslError
 from ..formats import Record
 from ..formats.results import Results, Row, annotation_row
-from ..loading import load
+from ..loading import load, ontology_of
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -45,12 +44,7 @@ class Annotate:
     def results(
         self, nlp: "Language", records: list[Record], docs: list["Doc"]
     ) -> Results:
-        from ..hpo.component import UsesOntology
-
-        users = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, UsesOntology)]
-        if not users:
-            raise MedsslError(f"{self.model} has no component that finds HPO terms")
-        ontology = users[0].ontology
+        ontology = ontology_of(nlp)
         describe = partial(annotation_row, ontology=ontology)
         results = _results(nlp, records, docs, describe, self.with_text)
         return results._replace(ontology=ontology)

@@ -7,6 +7,7 @@ megabytes.
 
 import re
 import sys
+from functools import cache
 from importlib.metadata import EntryPoint
 from pathlib import Path
 from typing import Any
@@ -41,8 +42,10 @@ class _OtherPlugins:
 
     def __init__(self, entry_points: Any) -> None:
         self._all = entry_points
+        # srsly asks again for every value that it packs, three times a saved doc.
+        self.select = cache(self._select)
 
-    def select(self, *, group: str) -> list[EntryPoint]:
+    def _select(self, *, group: str) -> list[EntryPoint]:
         entries = self._all.select(group=group)
         return [e for e in entries if not e.value.startswith(_TORCH_PLUGINS)]
 

@@ -56,7 +56,7 @@ def test_the_sample_note(annotate, repo):
         (b"Fever", "stdin"),
         (b'{"id": "a", "text": "Fever"}\n', "a"),
         (gzip.compress(b'{"id": "a", "text": "Fever"}\n'), "a"),
-        (b"id;text\na;Fever\n", "a"),
+        (b"A title\nid;text\na;Fever\n", "a"),
         (b"a|t|Fever\n", "a"),
     ],
     ids=["text", "jsonl", "gzip", "csv", "pubtator"],
@@ -115,11 +115,12 @@ def test_synonyms_reach_the_pipeline(annotate, notes):
     assert row["hpo_ids"] == [ATAXIA]
 
 
-def test_workers_change_nothing(annotate, many_notes):
-    path = many_notes(1200)
-    alone = annotate(path, "--format", "jsonl")
-    assert len(alone.rows) == 1200
-    assert annotate(path, "--format", "jsonl", "--workers", 2) == alone
+def test_workers_and_batches_change_nothing(medssl, many_notes, monkeypatch):
+    args = "annotate", many_notes(120), "--format", "jsonl"
+    alone = medssl(*args)
+    assert len(alone.rows) == 120
+    monkeypatch.setattr("spacy_medssl.jobs.batches.BATCH_RECORDS", 7)
+    assert medssl(*args, "--workers", 2) == alone
 
 
 PIECES = st.one_of(

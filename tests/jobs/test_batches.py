@@ -5,7 +5,7 @@ from spacy.language import Language
 import spacy_medssl
 from spacy_medssl.formats import BadRecord, Record
 from spacy_medssl.formats.writing import Output
-from spacy_medssl.jobs.batches import BATCH_CHARACTERS, Processor, batches
+from spacy_medssl.jobs.batches import BATCH_CHARACTERS, WARM_BATCHES, Processor, batches
 from spacy_medssl.jobs.tasks import Annotate
 
 
@@ -40,6 +40,7 @@ def test_the_vocabulary_does_not_grow():
         texts = (f"Fever in word{n}, no ataxia." for n in range(start, start + 50))
         done = processor.process([Record("a", t) for t in texts], Output("jsonl"))
         assert done.part.count(b'"hpo_ids": ["HP:0001945"]') == 50
-        return len(processor.nlp.vocab.strings)
+        return f"word{start}" in processor.nlp.vocab.strings
 
-    assert run(0) == run(50) == run(100)
+    kept = [run(50 * n) for n in range(WARM_BATCHES + 3)]
+    assert kept == [True] * WARM_BATCHES + [False] * 3

@@ -1,0 +1,166 @@
+"""What `medssl annotate --fast` spends around the pipeline, and how it scales.
+
+python benchmarks/formats.py            # every part
+python benchmarks/formats.py overhead   # or workers, memory, limit
+"""
+
+import csv
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any
+
+import pyarrow.parquet
+import typer
+
+from spacy_medssl.formats import ReadOptions, read_records, require_good
+from spacy_medssl.formats.records import MAX_LENGTH
+from spacy_medssl.formats.writing import FORMATS, Output
+from spacy_medssl.jobs.batches import Processor, batches
+from spacy_medssl.jobs.tally import Tally
+from spacy_medssl.jobs.tasks import Annotate
+from spacy_medssl.jobs.without_torch import allow_skipping_torch
+from spacy_medssl.script import run
+
+VIGNETTES = Path(__file__).parents[1] / "assets" / "text" / "medec_test.csv"
+COMMAND = [sys.executable, "-m", "spacy_medssl.cli", "annotate", "--fast"]
+
+
+def make_notes(sentences_each: int) -> Iterator[dict[str, str]]:
+    """Distinct notes of real clinical sentences, each with a word never seen."""
+    options = ReadOptions(quoting=True)
+    texts = (record.text for record in require_good(read_records([VIGNETTES], options)))
+    sentences = sorted({part for text in texts for part in text.split(". ")})
+    choose = random.Random(0)
+    for number in range(sys.maxsize):
+        text = ". ".join(choose.sample(sentences, sentences_each))
+        yield {"id": f"note-{number}", "text": f"Visit v{number}. {text}."}
+
+
+def write_notes(path: Path, count: int, sentences_each: int = 10) -> Path:
+    with path.open("w", encoding="utf-8") as file:
+        for note in islice(make_notes(sentences_each), count):
+            file.write(json.dumps(note) + "\n")
+    return path
+
+
+def overhead(folder: Path, count: int) -> None:
+    """CPU time of each reader and writer, as a share of that of `nlp.pipe`."""
+    seconds: defaultdict[str, float] = defaultdict(float)
+
+    @contextmanager
+    def timed(name: str) -> Iterator[None]:
+        start = time.process_time()
+        yield
+        seconds[name] += time.process_time() - start
+
+    allow_skipping_torch()
+    processor = Processor(Annotate(fast=True))
+    task, nlp = processor.task, processor.nlp
+    outputs = {name: Output(name, folder / f"out-{name}") for name in FORMATS}
+    parts: defaultdict[str, list[Any]] = defaultdict(list)
+    for output in outputs.values():
+        output.encode(task.results(nlp, [], []))  # Imports are not timed.
+    path = write_notes(folder / "in.jsonl", count)
+    words = 0
+    for batch in batches(require_good(read_records([path]))):
+        words += sum(len(record.text.split()) for record in batch)
+        with processor.zone():
+            with timed("pipeline"):
+                docs = list(nlp.pipe(record.text for record in batch))
+            with timed("rows"):
+                results = task.results(nlp, batch, docs)
+            for name, output in outputs.items():
+                with timed(f"write {name}"):
+                    parts[name].append(output.encode(results))
+    for name, output in outputs.items():
+        with timed(f"write {name}"):
+            output.write(parts.pop(name))
+    for name, copy in _copies(path).items():
+        with timed(f"read {name}"), closing(Tally(print)) as tally:
+            assert sum(map(len, batches(tally.admit(read_records([copy]))))) == count
+
+    pipeline, rows = seconds.pop("pipeline"), seconds.pop("rows")
+    print(f"{count:,} notes, {words:,} words: {words / pipeline:,.0f} words/s")
+    print(f"{'format':12}{'read':>8}{'write':>8}{'both':>8}")
+    for name in FORMATS:
+        write = (rows + seconds[f"write {name}"]) / pipeline
+        read = seconds[f"read {name}"] / pipeline
+        shares = (f"{s:.1%}" if s else "" for s in (read, write, read and read + write))
+        print(f"{name:12}" + "".join(f"{share:>8}" for share in shares))
+
+
+def _copies(path: Path) -> dict[str, Path]:
+    notes = [json.loads(line) for line in path.read_bytes().splitlines()]
+    copies = {
+        name: path.with_suffix(f".{name}") for name in ("jsonl", "tsv", "parquet")
+    }
+    with copies["tsv"].open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, ["id", "text"], delimiter="\t")
+        writer.writeheader()
+        writer.writerows(notes)
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(notes), copies["parquet"])
+    for name in ("pubtator", "bioc"):
+        copies[name] = path.with_name(f"out-{name}")
+    return copies
+
+
+def workers(folder: Path, count: int) -> None:
+    path = write_notes(folder / "workers.jsonl", count)
+    one, two = (_measure(path, "--workers", n)[0] for n in ("1", "2"))
+    print(f"{count:,} notes: {one:.1f} s, and {one / two:.2f} times as fast in 2")
+
+
+def memory(folder: Path, count: int) -> None:
+    few, many = (
+        _measure(write_notes(folder / "memory.jsonl", n, sentences_each=1))[1]
+        for n in (count, 10 * count)
+    )
+    print(
+        f"{count:,} notes: {few:.0f} MB; {10 * count:,} notes: {many / few:.2f} times"
+    )
+
+
+def limit(folder: Path, count: int) -> None:
+    text = "\n".join(note["text"] for note in islice(make_notes(10), 10_000))
+    for length, code in (MAX_LENGTH, 0), (MAX_LENGTH + 1, 1):
+        path = folder / "long.txt"
+        path.write_bytes(text[:length].encode())
+        seconds, megabytes = _measure(path, expected_code=code)
+        print(f"{length:,} characters: {seconds:.1f} s, {megabytes:.0f} MB")
+
+
+def _measure(path: Path, *args: str, expected_code: int = 0) -> tuple[float, float]:
+    """Wall-clock seconds and peak megabytes of one command."""
+    start = time.perf_counter()
+    output = path.with_name("measured.jsonl")
+    with subprocess.Popen([*COMMAND, str(path), "-o", str(output), *args]) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    assert os.waitstatus_to_exitcode(status) == expected_code
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def main(
+    parts: Annotated[list[str] | None, typer.Argument()] = None, notes: int = 10_000
+) -> None:
+    # A child's peak memory starts at its parent's, so `overhead` comes last.
+    known = {part.__name__: part for part in (memory, limit, workers, overhead)}
+    if unknown := set(parts or ()) - set(known):
+        raise typer.BadParameter(f"{min(unknown)} is not one of {', '.join(known)}")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, part in known.items():
+            if not parts or name in parts:
+                part(Path(folder), notes)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -56,7 +56,7 @@ def _flag_fields(passage: Passage) -> None:
             is_prefix = passage.is_word(start) and not passage.touches_next(end - 1)
             if not is_prefix and not _is_positive(passage, start):
                 answer = _UNANSWERED
-        if answer:
+        if answer and (answer.scopes or words[end] in (":", "?")):
             _apply(answer, governed_before(passage, end, plural=start > end))
 
 

@@ -16,6 +16,7 @@ _MOST_WORDS_IN_AN_ITEM = 12
 _MOST_UNITS_IN_A_CLAUSE = 80
 _ENDS_LIST = frozenset({"stop", "ticked", "unticked"})
 _EVIDENCE = frozenset({"evidence", "history", "sign", "signs"})
+_LISTS_OF_VALUES = frozenset({"family list", "uncertain list"})
 _STARTS_CLAUSE = VERBS | {"subject"}
 
 
@@ -92,7 +93,7 @@ def _list_after(passage: Passage, at: int, reach: str) -> list[_Item]:
                     continue
                 seen.add(finding)
                 if finding.measured and (item.words or len(items) > 1):
-                    if reach == "list" and cues[at].scopes[0][0] != "negated":
+                    if not cues[at].kinds.isdisjoint(_LISTS_OF_VALUES):
                         item.findings.append(finding)
                         continue
                     return items

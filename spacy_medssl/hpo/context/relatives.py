@@ -10,7 +10,7 @@ _PRONOUNS = {"he": "male", "she": "female"}
 _POSSESSIVES = {"his": "male", "him": "male", "her": "female"}
 _INDEFINITE = frozenset("a an one another two three several".split())
 _DEFINITE = frozenset({"the", "his", "her"})
-_NOBODY = frozenset({"no", "none", "neither"})
+_NOBODY = frozenset({"no", "none", "neither", "nobody"})
 _ESCORTS = frozenset("by with w per from".split())
 _PREPOSITIONS = frozenset("of like unlike".split())
 _OBSERVED = frozenset("diagnosed occurred occurs present known documented".split())
@@ -75,7 +75,7 @@ def _noun_phrase_before(passage: Passage, at: int) -> tuple[list[str], int]:
         if word == "-" and passage.touches_next(unit - 1):
             if unit - 1 in passage.on:
                 break
-        elif word == "of" and passage.words[unit - 1] in ("one", "two", "both", "all"):
+        elif word == "of" and passage.words[unit - 1] in (*_INDEFINITE, "both", "all"):
             pass
         elif word != "'s" and (
             not passage.is_word(unit)
@@ -116,6 +116,8 @@ def _role(passage: Passage, opener: int) -> str:
     if word == "and" and not RELATIVES.isdisjoint(passage.kinds(opener - 1)):
         _, earlier = _noun_phrase_before(passage, opener - 1)
         opener, word, kinds = earlier, passage.words[earlier], passage.kinds(earlier)
+    if word == "whose":
+        return word
     if word in ("that", "since", "as", "after") or (word == "in" and opener == 0):
         return ""
     if "informant" in kinds or "family list" in kinds:
@@ -128,6 +130,8 @@ def _findings_before(passage: Passage, at: int, opener: int) -> list[Finding]:
     """As in "epilepsy was seen in his father" and "Asthma (mother)"."""
     if passage.words[at] in ("in", "of"):
         opener = at
+    elif passage.words[opener] == "affects":
+        return governed_before(passage, opener)
     elif passage.words[opener] in ("(", "-", "–", "—", ":"):
         following = passage.words[at + 1]
         if following not in ("", ")", ",", ";", ".", "and", "(", "/"):
@@ -178,6 +182,8 @@ def _findings_of(
         elif role and link:
             if _ends_aside(passage, unit, link, role, has_findings=bool(own)):
                 break
+        elif role == "whose":
+            link = word if "having" in kinds else ""
         elif role:
             if word in ("who", "died") or (word == "with" and role != "escort"):
                 link = word

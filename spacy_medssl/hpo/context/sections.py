@@ -15,9 +15,9 @@ from .rules import flag_passage
 _BULLET = r"(?:[-–—*•●▪◦·+>o]\s|[-*•●▪◦·]|\(?(?:\d{1,2}|[a-z])[.)]\s)"
 _BULLETED = re.compile(rf"\s*{_BULLET}")
 _TITLE = re.compile(
-    r"[\s#*_=\[-]*(?:(?:\d{1,2}|[IVX]{1,4})[.)]\s*)?"
-    r"(?P<title>[^\W\d_][\w /&',()-]{0,48}?)[ \t*_=#\]]*"
-    r"(?:(?P<colon>:|\s[-–—](?=\s))[ \t*_]*|\.?\s*$)"
+    r"[\s#*_=\[-]*+(?:(?:\d{1,2}|[IVX]{1,4})[.)]\s*)?"
+    r"(?P<title>[^\W\d_][\w /&',()-]{0,48}?)[ \t*_=#\]]*+"
+    r"(?:(?P<colon>:|(?<=\s)[-–—](?=\s))[ \t*_]*|\.?\s*+$)"
 )
 _FIRST_WORD = re.compile(r"[\W\d_]*(?:[IVX]{1,4}\.\s*)?([^\W\d_]*)")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -69,7 +69,7 @@ class Outline:
             end = self._end(index, is_prose, mentioned)
             if is_prose:
                 start = self.starts[index]
-                yield Section(start, self._cut(start, self.starts[end]), flags)
+                yield Section(start, self._prose_end(start, self.starts[end]), flags)
             else:
                 # The cues in a lead-in's own sentence have done their work there.
                 for entry in range(index + 1, end):
@@ -85,7 +85,7 @@ class Outline:
                 return self.starts[index] + match.start()
         return self.starts[index + 1]
 
-    def _cut(self, start: int, end: int) -> int:
+    def _prose_end(self, start: int, end: int) -> int:
         """Stop at a heading within a line: "FH: asthma ROS: cough"."""
         for label in _LABEL.finditer(self.text, start, end):
             words = words_of(self.text[max(start, label.start() - 40) : label.start()])
@@ -130,7 +130,7 @@ class Outline:
         if is_prose and not (stands_alone or has_content):
             return heading + 1  # "Family history: unremarkable."
         most_breaks = max(1, _breaks_after(first)) if stands_alone and is_prose else 1
-        first_line, line_length = None, 0
+        heading_line, first_line, line_length = self._line_at(heading), None, 0
         for index in range(heading + 1, len(sentences)):
             previous = sentences[index - 1]
             line_length += len(previous)
@@ -146,7 +146,7 @@ class Outline:
                 is_spaced = first_line.is_bulleted or (is_first and stands_alone)
                 if not goes_on or (breaks > most_breaks and not is_spaced):
                     return index
-                if _leaves_list(line, first_line, self._line_at(heading)):
+                if _leaves_list(line, first_line, heading_line):
                     return index
                 line_length = 0
             elif not is_prose:
@@ -181,12 +181,9 @@ class Outline:
             return not (_BULLETED.match(sentence) and has_mention)
         if has_mention or (_BULLETED.match(sentence) and not sentence.startswith("**")):
             return False
-        is_set_off = (
-            _breaks_after(self.sentences[index - 1]) > 1 and "." not in sentence
-        )
-        return (
-            is_set_off or sentence.startswith(("#", "**")) or title["title"].isupper()
-        )
+        is_set_off = _breaks_after(self.sentences[index - 1]) > 1
+        stands_out = is_set_off or title["title"].isupper()
+        return sentence.startswith(("#", "**")) or (stands_out and "." not in sentence)
 
     def _leaves(self, index: int, is_prose: bool) -> bool:
         """Whether a sentence has gone back to the patient, or on from a list."""

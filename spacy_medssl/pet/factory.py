@@ -6,7 +6,7 @@ from spacy.language import Language
 from thinc.api import Model
 
 from .component import PostClassifier
-from .normaliser import Normaliser, bundled_medicines
+from .normaliser import STAND_IN, Normaliser, bundled_medicines
 from .objectives import Objective
 
 
@@ -24,7 +24,7 @@ from .objectives import Objective
         },
         "loss": {"@losses": "medssl.CrossEntropy.v1"},
         "scorer": {"@scorers": "medssl.PostScorer.v1"},
-        "medicine_stand_in": "medicine",
+        "medicine_stand_in": STAND_IN,
         "rename_rate": 0.2,
         "threshold": None,
     },

@@ -7,6 +7,8 @@ from functools import cache
 from importlib.resources import files
 
 MEDICINE_MASK = "*MEDICINE*"
+STAND_IN = "medicine"
+NAME = r"[^\W\d_]{4,}"
 
 _LINK = re.compile(
     r"(?:https?://|\bwww\.|\bpic\.twitter\.com/|\bt\.co/)\S+", re.IGNORECASE
@@ -14,7 +16,7 @@ _LINK = re.compile(
 # PERSON is how the paper's corpus spells a handle.
 _HANDLE = r"(?:(?<![\w@])@\w+(?:[.@]\w+)*|\bPERSON\b)"
 _HANDLES = re.compile(rf"{_HANDLE}(?:\s+{_HANDLE})*")
-_WORD = re.compile(r"\*MEDICINE\*s?|[^\W\d_]{4,}")
+_WORD = re.compile(rf"{re.escape(MEDICINE_MASK)}s?|{NAME}")
 # Endings that the WHO reserves for classes of drugs, which also cover new ones.
 _GENERIC_NAME = re.compile(
     r"[a-z]{2,}(?:[iu]mab|tinib|[aio]pril|sartan|(?<!l)olol|vastatin|azepam|azolam"

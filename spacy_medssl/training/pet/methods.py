@@ -3,7 +3,7 @@
 import random
 import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy
@@ -11,10 +11,10 @@ from spacy.language import Language
 
 from ...errors import MedsslError, require_extra
 from ...gpu import use_gpu
-from ...pet.labels import classes_of
-from ...pet.objectives import Floats
+from ...pet.labels import classes_of, target_of
+from ...pet.objectives import Floats, softmax
 from .posts import Labelled, Post, check_classes, distinct_texts, sample
-from .settings import Preset
+from .settings import NGRAMS, Preset
 from .splits import split_off
 from .stages import Run
 
@@ -29,7 +29,7 @@ def pseudo_label(run: Run, pool: list[str]) -> Language:
     """The supervised model's decisions, in the inverse of the labels' class ratio."""
     settings, classes = run.preset.pseudo_label, classes_of(run.labels)
     texts = _draw(pool, settings.candidates, run.seed)
-    decisions = run.teach("supervised", run.rows(run.train), texts).argmax(axis=1)
+    decisions = run.teach("supervised", texts).argmax(axis=1)
     counts = Counter(post.label for post in run.train)
     kept = invert_ratio(decisions, [counts[label] for label in classes], settings.kept)
     if len(kept) < settings.kept:
@@ -53,18 +53,35 @@ def consistency(run: Run, pool: list[str]) -> Language:
 
 
 def self_training(run: Run, pool: list[str]) -> Language:
-    """Each round learns, from noised posts, the last round's probabilities."""
+    """A student learns, from noised posts, what several teachers think of them."""
     settings = run.preset.self_training
-    texts = _draw(pool, settings.pool_size, run.seed)
-    real = [post.text for post in run.train] + texts
-    room = min(settings.pool_size - len(texts), int(settings.remixes * len(real)))
-    texts += remix(real, room, run.seed)
-    rows = labelled = run.rows(run.train)
-    *teachers, student = settings.rounds
-    for teacher in teachers:
-        soft = sharpen(run.teach(teacher, rows, texts), settings.sharpness)
-        rows = labelled * settings.label_repeats + run.soft_rows(texts, soft)
-    return run.fit(student, rows)
+    texts = student_texts(run, pool)
+    opinions, weights = zip(*_ask_teachers(run, texts), strict=True)
+    targets = blend(opinions, weights)
+    gold = [target_of(post.cats(run.labels), run.labels) for post in run.train]
+    targets[: len(gold)] += settings.label_weight * (gold - targets[: len(gold)])
+    return run.fit("student", run.soft_rows(texts, targets))
+
+
+def student_texts(run: Run, pool: list[str]) -> list[str]:
+    """The labelled posts, then the pool, then remixes where the pool is small."""
+    settings = run.preset.self_training
+    drawn = _draw(pool, settings.pool_size, run.seed)
+    real = [post.text for post in run.train] + drawn
+    room = min(settings.pool_size - len(drawn), int(settings.remixes * len(real)))
+    return real + remix(real, room, run.seed)
+
+
+def _ask_teachers(run: Run, texts: list[str]) -> Iterator[tuple[Floats, float]]:
+    from .ngrams import teach_by_ngrams
+
+    for name, weight in run.preset.self_training.teachers.items():
+        if weight and name == NGRAMS:
+            yield teach_by_ngrams(run, texts), weight
+        elif weight:
+            models = run.preset.stages[name].models
+            for member in range(models):
+                yield run.teach(name, texts, member), weight / models
 
 
 METHODS: dict[str, Callable[[Run, list[str]], Language]] = {
@@ -96,7 +113,7 @@ def train_classifier(
 
     An interrupted training goes on from what it left in `work`.
     """
-    require_extra("train", "torch", "transformers")
+    require_extra("train", "torch", "transformers", "sklearn")
     train_with = METHODS[method_name(method)]
     check_classes(labelled)
     use_gpu(gpu)
@@ -126,9 +143,10 @@ def invert_ratio(decisions: numpy.ndarray, counts: list[int], size: int) -> list
     )
 
 
-def sharpen(probabilities: Floats, sharpness: float) -> Floats:
-    raised = probabilities**sharpness
-    return raised / raised.sum(axis=1, keepdims=True)
+def blend(opinions: Sequence[Floats], weights: Sequence[float]) -> Floats:
+    """The weighted geometric mean of several models' probabilities."""
+    logs = numpy.log(numpy.clip(opinions, 1e-9, 1))
+    return softmax(numpy.average(logs, axis=0, weights=weights))
 
 
 def remix(texts: list[str], count: int, seed: int) -> list[str]:

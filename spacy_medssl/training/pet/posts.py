@@ -1,6 +1,7 @@
 """Read labelled and unlabelled posts, and refuse labels that cannot be learnt."""
 
 import random
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -10,14 +11,14 @@ from typing import NamedTuple
 from ...errors import MedsslError
 from ...formats import ReadOptions, Record, read_records, require_good
 from ...pet.labels import PET, classes_of
-from ...pet.normaliser import Normaliser, bundled_medicines
+from ...pet.normaliser import NAME, STAND_IN, Normaliser, bundled_medicines
 
 MIN_POSTS_A_CLASS = 5
 
 _YES = frozenset("1 1.0 yes y true t pet positive".split())
-_NO = frozenset("0 0.0 no n false f not_pet non_pet nonpet negative".split())
+_NO = frozenset("0 0.0 no n false f not_pet non_pet nonpet negative other".split())
 
-_normalise = Normaliser(bundled_medicines(), "medicine")
+_normalise = Normaliser(bundled_medicines(), STAND_IN)
 
 
 class Post(NamedTuple):
@@ -77,8 +78,9 @@ def read_for_training(
 
 
 def check_classes(labelled: Labelled) -> None:
-    distinct = {(repeat_key(post.text), post.label) for post in labelled.posts}
-    counts = Counter(label for _, label in distinct)
+    # A repeated text counts once, for its first label, as it does in a split.
+    first = {repeat_key(post.text): post.label for post in reversed(labelled.posts)}
+    counts = Counter(first.values())
     if len(counts) == 1:
         raise MedsslError(
             f"every post has the class {_shown(*counts)}, and training needs two"
@@ -95,6 +97,18 @@ def read_texts(paths: Sequence[Path], options: ReadOptions) -> Iterator[str]:
     """Unlabelled posts. Labels in the files are ignored, and need not be there."""
     options = replace(options, label_column=None, post_per_line=True)
     return (record.text for record in require_good(read_records(paths, options)))
+
+
+def read_medicines(path: Path | None) -> list[str]:
+    """A user's names of medicines, one a line."""
+    options = ReadOptions(input_format="txt", post_per_line=True)
+    records = list(require_good(read_records([path] if path else [], options)))
+    for record in records:
+        if not re.fullmatch(NAME, record.text.strip()):
+            raise MedsslError(
+                f"{record.place}: a medicine is one word of four letters or more"
+            )
+    return [record.text.strip() for record in records]
 
 
 def distinct_texts(texts: Iterable[str], excluded: Iterable[str]) -> Iterator[str]:

@@ -11,7 +11,6 @@ from pydantic import (
     ConfigDict,
     Field,
     NonNegativeFloat,
-    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     ValidationError,
@@ -22,6 +21,7 @@ from ...errors import MedsslError
 from ..loop import read_config
 
 PRESETS = ("default", "accurate", "paper")
+NGRAMS = "ngrams"
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -35,7 +35,7 @@ class Stage(Settings):
 
     encoder: str | None = None
     models: PositiveInt = 1
-    """How many are trained and averaged, where the stage teaches another."""
+    """How many are trained and averaged, where the stage is a teacher."""
     epochs: PositiveFloat
     min_steps: PositiveInt = 1
     batch_size: PositiveInt = 32
@@ -45,6 +45,7 @@ class Stage(Settings):
     warmup: Share = 0.1
     dropout: Share = 0.1
     mask_rate: Share = 0.0
+    rename_rate: Share = 0.2
 
     def steps(self, posts: int) -> int:
         batches = math.ceil(posts / self.batch_size)
@@ -74,11 +75,11 @@ class Consistency(Settings):
 
 
 class SelfTraining(Settings):
-    rounds: Annotated[list[str], Field(min_length=2)]
+    teachers: dict[str, NonNegativeFloat]
+    """The weight of each stage, or of `ngrams`, in the student's targets."""
     pool_size: PositiveInt
     remixes: NonNegativeFloat
-    sharpness: PositiveFloat
-    label_repeats: NonNegativeInt
+    label_weight: Share
 
 
 class Preset(Settings):
@@ -90,9 +91,12 @@ class Preset(Settings):
     stages: dict[str, Stage]
 
     @model_validator(mode="after")
-    def _rounds_are_stages(self) -> Self:
-        if unknown := set(self.self_training.rounds) - self.stages.keys():
-            raise ValueError(f"the round {min(unknown)} is not in [stages]")
+    def _has_teachers(self) -> Self:
+        teachers = self.self_training.teachers
+        if unknown := teachers.keys() - {NGRAMS, *self.stages}:
+            raise ValueError(f"the teacher {min(unknown)} is not in [stages]")
+        if not any(teachers.values()):
+            raise ValueError("no teacher has any weight")
         return self
 
 

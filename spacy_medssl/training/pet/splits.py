@@ -21,14 +21,16 @@ def split_off(
 ) -> tuple[list[Post], list[Post]]:
     """`share` of each class, with at least one post of it, and the rest.
 
-    With one seed, a smaller share is part of a larger one.
+    Unless the share is 1, the rest keeps a post of each class too. With one seed,
+    a smaller share is part of a larger one.
     """
     taken: list[Post] = []
     rest: list[Post] = []
     for groups in _groups_by_class(posts, seed):
         wanted = len(taken) + max(1, round(share * sum(map(len, groups))))
         for group in groups:
-            (taken if len(taken) < wanted else rest).extend(group)
+            is_spare = share == 1 or group is not groups[-1]
+            (taken if is_spare and len(taken) < wanted else rest).extend(group)
     return taken, rest
 
 

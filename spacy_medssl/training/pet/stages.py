@@ -16,7 +16,6 @@ from thinc.api import Config
 from ...cache import content_hash
 from ...outputs import whole_file
 from ...pet import classifier_of
-from ...pet.labels import classes_of
 from ...pet.objectives import Floats
 from ..loop import read_config, train_pipeline
 from .posts import Post
@@ -67,25 +66,21 @@ class Run:
         shutil.rmtree(folder)
         return nlp
 
-    def teach(self, name: str, rows: list[Row], texts: list[str]) -> Floats:
-        """The mean probabilities for `texts` of the stage's models.
+    def teach(self, name: str, texts: list[str], member: int = 0) -> Floats:
+        """Train the stage `name` on the labels, and give its probabilities for `texts`.
 
-        Each model's are kept on disk, so that a resumed run does not train it again.
+        They are kept on disk, so that a resumed run does not train it again.
         """
-        if not texts:
-            return numpy.empty((0, len(classes_of(self.labels))))
-        opinions = []
-        for member in range(self.preset.stages[name].models):
-            key = content_hash(self._key(name, rows, member), srsly.json_dumps(texts))
-            path = self.work / f"{key}.npy"
-            if not path.exists():
-                probabilities = _label(self.fit(name, rows, member=member), texts)
-                with whole_file(path) as file:
-                    numpy.save(file, probabilities)
-                # A pipeline has reference cycles, and the next needs its memory.
-                gc.collect()
-            opinions.append(numpy.load(path))
-        return numpy.mean(opinions, axis=0)
+        rows = self.rows(self.train)
+        key = content_hash(self._key(name, rows, member), srsly.json_dumps(texts))
+        path = self.work / f"{key}.npy"
+        if not path.exists():
+            probabilities = _label(self.fit(name, rows, member=member), texts)
+            with whole_file(path) as file:
+                numpy.save(file, probabilities)
+            # A pipeline has reference cycles, and the next needs its memory.
+            gc.collect()
+        return numpy.load(path)
 
     def _config(self, stage: Stage, posts: int, member: int) -> Config:
         steps = stage.steps(posts)
@@ -101,6 +96,7 @@ class Run:
             "vars.layer_decay": stage.layer_decay,
             "vars.dropout": stage.dropout,
             "vars.mask_rate": stage.mask_rate,
+            "vars.rename_rate": stage.rename_rate,
             "initialize.components.pet_textcat.labels": self.labels,
             "initialize.components.pet_textcat.medicines": model.medicines,
         }

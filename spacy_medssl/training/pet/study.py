@@ -1,7 +1,6 @@
 """The paper's study: every method on the same folds, at several shares of labels."""
 
 import gc
-import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from ...outputs import whole_file
 from .evaluation import evaluate_classifier
 from .methods import DEFAULT_METHOD, train_classifier
 from .posts import Labelled, Post, check_classes, distinct_texts
+from .saving import resumable
 from .settings import Preset
 from .splits import make_folds, split_off
 
@@ -62,32 +62,48 @@ class Study:
     gpu: int = -1
 
     def run(self, cells: Sequence[Cell]) -> list[dict[str, Any]]:
-        """Each cell's scores. A cell that an earlier run finished is not run again."""
-        finished = {cell: self._finished(cell) for cell in cells}
+        """Train the cells that are not done, and give all results in the folder."""
+        done = {Cell(r["arm"], r["percent"], r["fold"]) for r in self.results()}
         smallest = min(cell.percent for cell in cells)
-        for fold in {cell.fold for cell in cells}:
+        for fold in sorted({cell.fold for cell in cells}):
             split = split_fold(self.labelled.posts, fold, smallest, seed=self.seed)
             try:
                 check_classes(Labelled(split.train, self.labelled.labels))
             except MedsslError as error:
                 raise MedsslError(f"With {smallest}% of the labels, {error}") from None
-        return [result or self._run(cell) for cell, result in finished.items()]
+        for cell in dict.fromkeys(cells):
+            if cell not in done:
+                print(f"== {self._path(cell).stem}", file=sys.stderr)
+                self.record(cell, *self.train(cell))
+                gc.collect()
+        return self.results()
+
+    def results(self) -> list[dict[str, Any]]:
+        keys = {arm: self._key(arm) for arm in self.arms}
+        results = []
+        for path in sorted(self.folder.glob("cells/*.json")):
+            results.append(cast(dict[str, Any], srsly.read_json(path)))
+            if results[-1]["key"] != keys.get(results[-1]["arm"]):
+                raise MedsslError(
+                    f"{path} comes from other posts or settings; name a new folder"
+                )
+        return results
 
     def train(self, cell: Cell) -> tuple[Language, Split]:
         split = split_fold(self.labelled.posts, cell.fold, cell.percent, seed=self.seed)
         # No labelled post gets in through the user's pool, least of all a test post.
         extra = distinct_texts(self.pool, (post.text for post in self.labelled.posts))
         arm = self.arms[cell.arm]
-        nlp, _ = train_classifier(
-            Labelled(split.train, self.labelled.labels),
-            [*split.hidden, *extra],
-            self._path(cell).with_suffix(".work"),
-            preset=arm.preset,
-            method=arm.method,
-            seed=self.seed + cell.fold,
-            gpu=self.gpu,
-        )
-        shutil.rmtree(self._path(cell).with_suffix(".work"))
+        with resumable(self._path(cell)) as work:
+            nlp, _ = train_classifier(
+                Labelled(split.train, self.labelled.labels),
+                [*split.hidden, *extra],
+                work,
+                preset=arm.preset,
+                method=arm.method,
+                seed=self.seed + cell.fold,
+                gpu=self.gpu,
+            )
         return nlp, split
 
     def record(self, cell: Cell, nlp: Language, split: Split) -> dict[str, Any]:
@@ -95,34 +111,17 @@ class Study:
             **cell._asdict(),
             "labelled": len(split.train),
             **evaluate_classifier(nlp, split.test),
-            "key": self._key(cell),
+            "key": self._key(cell.arm),
         }
         with whole_file(self._path(cell)) as file:
             file.write(srsly.json_dumps(result, indent=2).encode())
         return result
 
-    def _run(self, cell: Cell) -> dict[str, Any]:
-        print(f"== {cell.arm}, {cell.percent}%, fold {cell.fold + 1}", file=sys.stderr)
-        result = self.record(cell, *self.train(cell))
-        gc.collect()
-        return result
-
-    def _finished(self, cell: Cell) -> dict[str, Any] | None:
-        path = self._path(cell)
-        if not path.exists():
-            return None
-        result = cast(dict[str, Any], srsly.read_json(path))
-        if result["key"] != self._key(cell):
-            raise MedsslError(
-                f"{path} comes from other posts or settings; name a new folder"
-            )
-        return result
-
     def _path(self, cell: Cell) -> Path:
         return self.folder / "cells" / f"{cell.arm}-{cell.percent}-{cell.fold + 1}.json"
 
-    def _key(self, cell: Cell) -> str:
-        arm = self.arms[cell.arm]
+    def _key(self, name: str) -> str:
+        arm = self.arms[name]
         data = srsly.json_dumps([self.labelled, self.pool, arm.method, self.seed])
         return content_hash(data, arm.preset.model_dump_json())
 

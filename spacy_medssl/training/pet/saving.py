@@ -1,0 +1,56 @@
+"""Finish a trained pipeline and put it in place."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+
+from ...encoder import export_pipeline
+from ...outputs import whole_folder
+from ...pet.scorer import MEASURES
+from .evaluation import evaluate_classifier
+from .posts import Post
+
+
+def work_folder(output: Path) -> Path:
+    """Where a run keeps what it needs to resume."""
+    target = output.resolve()
+    return target.with_name(f".{target.name}.medssl-work")
+
+
+@contextmanager
+def resumable(output: Path) -> Iterator[Path]:
+    """The work folder. It holds posts, so it stays only if it would save time."""
+    work = work_folder(output)
+    work.mkdir(parents=True, exist_ok=True)
+    try:
+        yield work
+    except BaseException:
+        if not any(work.glob("*.npy")) and not any(work.glob("*/checkpoint")):
+            shutil.rmtree(work)
+        raise
+    shutil.rmtree(work)
+
+
+def save_classifier(
+    nlp: Language,
+    held_out: Sequence[Post],
+    output: Path,
+    *,
+    export: bool = True,
+    overwrite: bool = False,
+) -> dict[str, Any]:
+    """Save the pipeline, and give its scores on the held-out posts."""
+    if export:
+        export_pipeline(nlp)
+    scores = evaluate_classifier(nlp, held_out)
+    nlp.meta["name"] = "pet"
+    nlp.meta["performance"] = {f"pet_{name}": scores[name] for name in MEASURES}
+    nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])
+    with whole_folder(output, overwrite=overwrite) as draft:
+        # The vocabulary is only the words of the posts, handles included.
+        nlp.to_disk(draft, exclude=["vocab"])
+    return scores

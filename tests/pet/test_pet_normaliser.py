@@ -1,0 +1,53 @@
+import runpy
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from spacy_medssl.pet.normaliser import Normaliser, bundled_medicines
+
+normalise = Normaliser(bundled_medicines(), "medicine")
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("@ann_1 @bo.bsky.social hello", "@user hello"),
+        ("PERSON PERSON hello", "@user hello"),
+        ("a person at ann@example.org", "a person at ann@example.org"),
+        ("see https://t.co/Ab1?x=@y and www.example.org/a", "see http and http"),
+        ("tea &amp; toast &lt;3 &amp;amp; jam", "tea & toast <3 & jam"),
+        ("zzz😴😴 😴", "zzz sleeping face"),
+        ("zzz ðŸ˜´", "zzz sleeping face"),
+        ("ok 👍🏽 ❤️", "ok thumbs up sign heavy black heart"),
+        ("canâ€™t, can’t", "can't, can't"),
+        ("2 *MEDICINE*s, #Xanax, VICODINS", "2 medicine , # medicine , medicine"),
+        ("Prozac's fine, sertraline50mg", "medicine 's fine, medicine 50mg"),
+        ("on lebrikizumab and nebivolol", "on medicine and medicine"),
+        ("lololol in April", "lololol in April"),
+        ('sooooo """"tired""""\n\t10000', 'sooo "tired" 10000'),
+        (" \n", "."),
+    ],
+)
+def test_normalisation(text, wanted):
+    assert normalise(text) == wanted
+
+
+def test_names_can_be_kept_or_added():
+    assert Normaliser(bundled_medicines(), None)("on Prozac") == "on Prozac"
+    assert Normaliser(["Zorblax"], "medicine")("on zorblax") == "on medicine"
+
+
+def test_every_bundled_name_is_found():
+    assert {normalise(name.title()) for name in bundled_medicines()} == {"medicine"}
+
+
+def test_the_benchmarks_unlisted_names_are_unknown(repo):
+    unlisted = runpy.run_path(repo / "benchmarks" / "pet_quality.py")["UNLISTED"]
+    assert [name for name in unlisted if normalise.is_medicine(name)] == []
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.text(st.characters(exclude_categories=())))
+def test_any_text_gives_something_to_encode(text):
+    assert normalise(text).strip().encode()

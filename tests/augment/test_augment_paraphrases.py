@@ -11,7 +11,7 @@ FEVER = Wording("HP:0001945", "fever")
 STIFF = Wording("HP:0001387", "joint stiffness")
 SHORT = Wording("HP:0004322", "short stature")
 CHEST = Wording("HP:0100749", "chest pain")
-ENGLISH = "rigidity great high size small knee".split()
+ENGLISH = "rigidity great high size small knee in".split()
 
 
 def test_spans_come_commonest_first_and_names_last(few_terms):
@@ -98,6 +98,11 @@ def test_a_paraphrase_must_lie_near_its_own_concept(judge):
     kept, faults = judge.sift([STIFF] * 4 + [CHEST], texts)
     assert kept == [(STIFF.hpo_id, "joint rigidity")]
     assert faults == {"repeated": 1, "drifted": 2, "untranslated": 1}
+
+
+def test_a_name_in_another_order_needs_no_encoder(judge):
+    kept, _ = judge.sift([CHEST], ["pain in chest"])
+    assert kept == [(CHEST.hpo_id, "pain in chest")]
 
 
 def test_a_text_has_one_unit_vector_whatever_is_beside_it(tiny_encoder):

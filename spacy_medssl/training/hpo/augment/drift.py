@@ -105,7 +105,7 @@ class Judge:
     def _nearest_their_own(
         self, wordings: Sequence[Wording], spans: Sequence[Wording]
     ) -> list[Wording]:
-        """Those whose nearest known wording is of their own concept, and is near."""
+        """Those that mean one of their concept's names, or lie near and nearest it."""
         # The likely rivals are the other common concepts and the broader ones.
         common = {span.hpo_id for span in spans}
         rivals = common.union(*(self._ontology[hpo_id].parents for hpo_id in common))
@@ -116,6 +116,9 @@ class Judge:
         return [
             wording
             for wording, row in zip(wordings, similarities, strict=True)
-            if row.max() >= self._similarity
-            and known[row.argmax()].hpo_id == wording.hpo_id
+            if wording.hpo_id in self._vocabulary.owners(wording.text)
+            or (
+                row.max() >= self._similarity
+                and known[row.argmax()].hpo_id == wording.hpo_id
+            )
         ]

@@ -112,15 +112,18 @@ class _Graph:
         return self.output(activated, states, prefix + "output.")
 
     def output(self, inputs: str, residual: str, prefix: str) -> str:
+        # SkipLayerNormalization takes five times as long as these three steps.
+        # With the bias added last, ONNX Runtime does not fuse them back into it.
+        (product,) = self.products(inputs, prefix + "dense")
+        summed = self.op(
+            "Add", self.op("Add", product, residual), prefix + "dense.bias"
+        )
         return self.op(
-            "SkipLayerNormalization",
-            *self.products(inputs, prefix + "dense"),
-            residual,
+            "LayerNormalization",
+            summed,
             prefix + "LayerNorm.weight",
             prefix + "LayerNorm.bias",
-            prefix + "dense.bias",
             epsilon=self.config["layer_norm_eps"],
-            domain=_FUSED,
         )
 
     def products(self, inputs: str, *linears: str) -> list[str]:

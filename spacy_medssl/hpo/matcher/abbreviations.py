@@ -16,6 +16,7 @@ from .passage import Passage
 from .search import Hit
 
 _NEAR = 25
+_PROSE_KINDS = "topvwfngmlqsaxj"
 _LONG_FORM_KINDS = "lqsaxjyudz"
 
 
@@ -67,8 +68,9 @@ class Abbreviations:
         present = self._index.short_forms.intersection(texts)
         present.update(defined, (f"{short}s" for short in defined))
         for i in compress(count(), map(present.__contains__, texts)) if present else ():
-            # As in "PDA-1" and "non-STEMI".
-            if kinds.startswith("-d", i + 1) or kinds.endswith("n-", 0, i):
+            # As in "PDA-1" and "MALDI-TOF", but not "ASD-VSD".
+            is_suffix = kinds.endswith("u-", 0, i) and texts[i - 2] not in present
+            if kinds.startswith("-d", i + 1) or is_suffix:
                 continue
             is_shouted = texts[i] in self._index.also_words and self._is_in_capitals(i)
             if not is_shouted:
@@ -76,19 +78,25 @@ class Abbreviations:
 
     def _is_in_capitals(self, place: int) -> bool:
         start, end = self._passage.sentence(place)
-        near = self._texts[max(start, place - 4) : min(end, place + 5)]
-        # A list of abbreviations is in capitals too, but has no other words.
-        others = [text for text in near if text not in self._index.short_forms]
+        near = self._passage.words[max(start, place - 4) : min(end, place + 5)]
+        # A list of abbreviations is in capitals too, but has no ordinary words.
+        others = [
+            word.text
+            for word in near
+            if word.kind in _PROSE_KINDS and word.text not in self._index.short_forms
+        ]
         return " ".join(others).isupper()
 
     def _sense_of(self, short: str, long_form: range) -> str:
         """The term that a long form names, if any."""
         words = self._passage.words
         own = {i for i in long_form if words[i].kind in _LONG_FORM_KINDS}
+        # "Sudden hearing loss" is a hearing loss, whatever the dictionary lacks.
+        is_one_phrase = not any(words[i].kind in "cnopw/," for i in long_form)
         covering = [
-            (hit.places[0] != long_form.start, len(hit.places), hit.name.hpo_id)
+            (len(own.symmetric_difference(hit.places)), hit.name.hpo_id)
             for hit in self._hits_by_place.get(max(own, default=-1), ())
-            if own.issubset(hit.places)
+            if own.issubset(hit.places) or (is_one_phrase and hit.places[0] in own)
         ]
         if covering:
             return min(covering)[-1]
@@ -118,14 +126,17 @@ class Abbreviations:
                 if OTHER not in senses or distance <= _NEAR:
                     is_elsewhere = not start <= cue < end
                     ranked.append((is_elsewhere, distance, sense != OTHER, sense))
-        return min(ranked)[-1] if ranked else OTHER
+        usual = [sense for sense, cues in senses.items() if cues == "*"]
+        return min(ranked)[-1] if ranked else min(usual, default=OTHER)
 
     def _cue_places(self, text: str, sense: str) -> list[int]:
         """Where the sense's cue words are, and the findings that point to it."""
         if (text, sense) not in self._cues:
             senses = self._index.abbreviations[text]
             cues = [
-                cue + ending for cue in senses[sense].split() for ending in ("", "s")
+                cue + ending
+                for cue in senses[sense].strip("*").split()
+                for ending in ("", "s")
             ]
             places = [i for cue in cues for i in self._word_places.get(cue, ())]
             ancestors = self._ontology.ancestors

@@ -22,9 +22,11 @@ from .variants import Rewriter, rewrites, with_ancestors_wordings
 
 _Name = tuple[list[Word], str, int]
 _NEAR = 3
+"""How far apart in a name the two words may be that it is filed under."""
 
 
 def compile_index(ontology: Ontology) -> bytes:
+    """Gzipped JSON, as `Index` reads it. It takes some seconds."""
     wordings = sorted(listed_wordings(ontology), key=lambda wording: wording.rank)
     senses = read_table("abbreviations.toml")
     texts = [wording.text for wording in wordings]
@@ -36,7 +38,7 @@ def compile_index(ontology: Ontology) -> bytes:
     content = {
         "lexicon": lexicon.table,
         "keys": list(filed),
-        "bags": ["\n\n\n".join(bags) for bags in filed.values()],
+        "bags": ["\f".join(bags) for bags in filed.values()],
         "abbreviations": _abbreviations(wordings, senses["ambiguous"], ontology),
         "also_words": senses["also_words"].split(),
         "traps": traps,
@@ -54,7 +56,7 @@ def _abbreviations(
         table[text][hpo_id] = ""
     for text, senses in ambiguous.items():
         table[text] |= {
-            ontology.resolve(sense) or "other": cues for sense, cues in senses.items()
+            ontology.resolve(sense) or OTHER: cues for sense, cues in senses.items()
         }
     users: dict[str, dict[str, str]] = defaultdict(dict)
     for text, hpo_id, rank in listed:
@@ -76,11 +78,10 @@ def _with_variants(
     yield from names
     for text, hpo_id, rank in wordings:
         if "-" in text:
+            # A text may have a space where the name has a hyphen.
             yield lexicon.read(text), hpo_id, rank
     taken = {_meanings(words) for words, _, _ in names}
-    variants: dict[tuple[str, ...], list[tuple[int, str, list[Word]]]] = defaultdict(
-        list
-    )
+    variants = defaultdict(list)
     for cost, hpo_id, words in _variants(names, rewrite, ontology):
         key = _meanings(words)
         has_subject = any(word.kind in "saxlj" for word in words)
@@ -107,11 +108,9 @@ def _variants(
             exact[hpo_id].append(words)
     for words, hpo_id in with_ancestors_wordings(exact, ontology):
         yield 2, hpo_id, words
-        yield from (
-            (4, hpo_id, new)
-            for count, new in rewrite(words)
-            if count == 1 and words[0].lemma == "unilateral"
-        )
+        # Rewriting them all would double the index, but notes name the side.
+        if words[0].lemma == "unilateral":
+            yield from ((4, hpo_id, new) for count, new in rewrite(words) if count == 1)
 
 
 def _meanings(words: list[Word]) -> tuple[str, ...]:
@@ -123,7 +122,7 @@ def _filed(names: Iterator[_Name]) -> dict[int, list[str]]:
     bags: dict[tuple[str, ...], dict[tuple[str, ...], _Name]] = defaultdict(dict)
     for words, hpo_id, rank in names:
         if meanings := _meanings(words):
-            same = *(w.lemma or w.kind for w in words if w.kind != "t"), hpo_id
+            same = *(w.text.lower() for w in words if w.kind != "t"), hpo_id
             bags[meanings].setdefault(same, (words, hpo_id, rank))
     counts = Counter(meaning for meanings in bags for meaning in meanings)
     filed = defaultdict(list)

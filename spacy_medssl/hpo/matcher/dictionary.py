@@ -1,6 +1,6 @@
 """From a doc to its dictionary mentions, each with a score."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from spacy.tokens import Doc
 
@@ -11,21 +11,36 @@ from .grammar import Link
 from .index import load_index
 from .names import Rank
 from .passage import Passage, Reader
+from .rivals import without_rivals
 from .search import Form, Hit, search
-from .sieve import Sieve
+from .sieve import sift
+from .traps import Traps
 
 SOURCE = "dictionary"
 
-# Each departure from a listed wording costs a share of the precision, as measured on
-# the tuning sets.
+# Each departure from a listed wording keeps a share of its precision. The figures
+# are rounded from the tuning sets.
 _LISTED = 0.9
-_LINK_SHARE = dict(
-    zip(Link, (1, 0.99, 0.97, 0.93, 0.88, 0.87, 0.8, 0.75, 0.7), strict=True)
-)
-_FORM_SHARE = dict(zip(Form, (1, 0.95, 0.86, 0.85), strict=True))
-_RANK_SHARE = dict(zip(Rank, (1.1, 1, 1, 0.96, 0.94, 0.84), strict=True))
+_LINK_SHARE = {
+    Link.ADJACENT: 1,
+    Link.GLUED: 0.93,
+    Link.MODIFIED: 0.88,
+    Link.STACKED: 0.87,
+    Link.SHARES_FIRST: 0.87,
+    Link.SHARES_LAST: 0.85,
+    Link.NARROWED: 0.78,
+    Link.ATTACHED: 0.78,
+    Link.DISTANT: 0.78,
+}
+_FORM_SHARE = {Form.DERIVED: 0.88, Form.EQUIVALENT: 0.82, Form.MISSPELT: 0.85}
+_RANK_SHARE = {
+    Rank.USER: 1.05,
+    Rank.ADDED: 0.82,
+    Rank.INEXACT: 0.9,
+    Rank.REWRITTEN: 0.8,
+}
+_ONE_WORD_SHARE = 0.95
 _ABBREVIATION_SCORE = {"defined": 0.9, "listed": 0.85, "context": 0.75}
-_LOOSE_BELOW = 0.8
 
 
 class Dictionary:
@@ -35,15 +50,18 @@ class Dictionary:
         self._ontology = ontology
         self._index = load_index(ontology)
         self._read = Reader(self._index.lexicon)
-        self._sift = Sieve(self._index, ontology)
+        self._traps = Traps(self._index.traps, self._index.lexicon)
 
     def mentions(self, doc: Doc, nested: bool) -> list[Mention]:
         """All mentions, those that overlap included."""
         passage = self._read(doc)
-        hits = self._sift(search(passage, self._index), passage, nested)
+        hits = sift(search(passage, self._index), passage, self._traps, nested)
+        hits = without_rivals(hits, passage.kinds, self._ontology, nested)
         mentions = [_mention(hit, passage) for hit in hits]
         abbreviations = Abbreviations(passage, hits, self._index, self._ontology)
         for place, hpo_id, basis in abbreviations.find():
+            if self._traps.spring(passage, place, place + 1, nested):
+                continue
             token, score = passage.tokens[place], _ABBREVIATION_SCORE[basis]
             mentions.append(Mention(token, token + 1, hpo_id, score, SOURCE))
         return mentions
@@ -65,19 +83,17 @@ def _mention(hit: Hit, passage: Passage) -> Mention:
             if link > Link.MODIFIED and link != Link.NARROWED:
                 between = range(tokens[passage.end_of(i)], tokens[j])
                 gaps += (token - start for token in between if token not in own)
-    score = _score(hit.link, hit.form, name.rank, len(places) == 1)
+    score, loose = _trust(hit.link, hit.form, name.rank, not hit.links)
     return Mention(
-        start,
-        end,
-        name.hpo_id,
-        score,
-        SOURCE,
-        gaps=tuple(gaps),
-        loose=score < _LOOSE_BELOW,
+        start, end, name.hpo_id, score, SOURCE, gaps=tuple(gaps), loose=loose
     )
 
 
-@lru_cache
-def _score(link: Link, form: Form, rank: int, is_single: bool) -> float:
-    score = _LISTED * _LINK_SHARE[link] * _FORM_SHARE[form] * _RANK_SHARE[Rank(rank)]
-    return round(score * (0.85 if is_single and form else 1), 2)
+@cache
+def _trust(link: Link, form: Form, rank: int, is_one_word: bool) -> tuple[float, bool]:
+    """The score of a kind of hit, and whether the model may veto it."""
+    score = _LISTED * _LINK_SHARE[link] * _FORM_SHARE.get(form, 1)
+    score *= _RANK_SHARE.get(Rank(rank), 1) * (_ONE_WORD_SHARE if is_one_word else 1)
+    farthest = Form.LISTED if is_one_word else Form.DERIVED
+    loose = link >= Link.NARROWED or form > farthest or rank == Rank.REWRITTEN
+    return round(score, 2), loose

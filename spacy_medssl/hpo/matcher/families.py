@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...ontology import Ontology
 from .lexicon import JOINTS, KINDS, OPEN_KINDS, Lexicon, kind_of_form
+from .names import listed_wordings
 from .spelling import PIECE, bases, plain, respell, singulars
 from .tables import lines, read_table
 
 _SITE = re.compile(r"Abnormality of (?:the )?(.*)|Abnormal (.*) morphology")
+_NOT_ANATOMY = re.compile("metabolism|physiology|circulating|level|concentration")
 _FINDING = re.compile(
     r"...(?:osis|itis|oma|pathy|plasia|trophy|genesis|megaly|emia|uria|penia|algia"
     r"|ectasia|ectasis|dactyly|cele|plegia|paresis|malacia|tonia|pigmentation)$"
@@ -30,11 +32,9 @@ class WordFamilies(NamedTuple):
 
 def word_families(ontology: Ontology, words: Iterable[str] = ()) -> WordFamilies:
     """The families among the words of the ontology's names and any further `words`."""
-    names = [name for _, name in names_of(ontology)]
+    names = [wording.text for wording in listed_wordings(ontology)]
     lexicon = build_lexicon(ontology, names)
-    counts = Counter(
-        word.lower() for text in (*names, *words) for word in _pieces(text)
-    )
+    counts = Counter(w.lower() for text in (*names, *words) for w in _pieces(text))
     levels: list[dict[str, list[str]]] = [defaultdict(list) for _ in range(3)]
     for spelling, _ in counts.most_common():
         word = lexicon.word(spelling)
@@ -45,76 +45,50 @@ def word_families(ontology: Ontology, words: Iterable[str] = ()) -> WordFamilies
     return WordFamilies(*([g for g in level.values() if g[1:]] for level in levels))
 
 
-def names_of(ontology: Ontology) -> Iterator[tuple[str, str]]:
-    for term in ontology.values():
-        yield term.id, term.name
-        yield from ((term.id, synonym.text) for synonym in term.synonyms)
-
-
 def build_lexicon(ontology: Ontology, texts: Iterable[str]) -> Lexicon:
-    """A lexicon of the words in `texts` and in words.toml."""
+    """A lexicon of the words in `texts` and in words.toml.
+
+    A suffix rule links two words only if both are known, so no stem is invented.
+    """
     table = read_table("words.toml")
     listed = {
         word: KINDS[kind]
         for kind, words in reversed(table["kinds"].items())
         for word in _words(words)
     }
-    groups = {
-        key: [_words(line) for line in lines(table[key])]
+    irregular, derived, equivalent = (
+        list(map(_words, lines(table[key])))
         for key in ("irregular", "derived", "equivalent")
-    }
-    apart = set(_words(table["apart"]))
-    counts = Counter(word for text in texts for word in _words(text))
-    counts.update(word for group in groups.values() for line in group for word in line)
-    counts.update([*listed, *apart])
-    closed = apart | {word for word, kind in listed.items() if kind not in OPEN_KINDS}
-    open_words = {word for word in counts if word not in closed}
-
-    def by_rule(guess: Callable[[str], Iterable[str]]) -> Iterator[list[str]]:
-        """Link words that a rule turns into each other, or into the same word."""
-        for word in sorted(open_words):
-            yield [word, *(other for other in guess(word) if other in open_words)]
-
-    def singular(word: str) -> list[str]:
-        return [guess for guess in singulars(word) if guess in open_words][:1]
-
-    # A plural that the names have only as such still needs its singular.
-    for word in sorted(open_words):
-        if word.endswith("s") and not singular(word):
-            guess = re.sub(r"(?<=\w{3})ies$", "y", word)
-            guess = re.sub(r"(?<=\w{3})(?:(?<=[cs]h|ss)es|(?<![siu])s)$", "", guess)
-            if guess not in closed:
-                open_words.add(guess)
-                counts[guess] += 0
-
-    lemma = _merge(
-        {w: w for w in counts}, [*by_rule(singular), *groups["irregular"]], counts
     )
-    family = _merge(lemma, [*by_rule(bases), *groups["derived"]], counts)
-    meaning = _merge(family, groups["equivalent"], counts)
+    closed = set(_words(table["apart"]))
+    closed.update(word for word, kind in listed.items() if kind not in OPEN_KINDS)
+    counts = Counter(word for text in texts for word in _words(text))
+    counts.update(word for group in irregular + derived + equivalent for word in group)
+    counts.update([*listed, *closed])
+    counts.update(dict.fromkeys(_missing_singulars(set(counts) - closed), 0))
+    known = set(counts) - closed
 
-    noun_kinds = {meaning[word]: "s" for word in _site_words(ontology)}
-    findings = [
-        word for word in counts if listed.get(word) == "l" or _FINDING.search(word)
-    ]
-    findings += [w[0] for _, name in names_of(ontology) if len(w := _words(name)) == 1]
-    noun_kinds |= {meaning[word]: "l" for word in findings}
-    noun_kinds |= {meaning[word]: "s" for word, kind in listed.items() if kind in "sa"}
-    qualities = set(_words(table["qualities"]))
-    noun_kinds |= {meaning[word]: "l" for word in qualities if word in meaning}
+    plurals = [[w, *[s for s in singulars(w) if s in known][:1]] for w in sorted(known)]
+    derivations = [[w, *(b for b in bases(w) if b in known)] for w in sorted(known)]
+    lemma = _merge({word: word for word in counts}, plurals + irregular, counts)
+    family = _merge(lemma, derivations + derived, counts)
+    meaning = _merge(family, equivalent, counts)
+    noun_kinds = _noun_kinds(ontology, listed, meaning)
+
+    by_lemma = {lemma[w]: kind for w, kind in listed.items() if kind in "szx"}
 
     def entry(word: str) -> str:
-        kind = listed.get(word, "l")
-        if word in qualities:
-            kind = "q"
-        elif word[0].isdigit() or lemma[word][0].isdigit():
+        # A finding's listing covers its family, whose adjectives are qualities.
+        kind = listed.get(word) or by_lemma.get(lemma[word], "l")
+        if lemma[word][0].isdigit():
             kind = "d"
+        elif kind == "l" and word.endswith("ly") and word[:-2] in counts:
+            kind = "m"
         elif kind == "l":
             kind = kind_of_form(word, noun_kinds.get(meaning[word], "x"))
-            if word.endswith("ly") and word[:-2] in counts:
-                kind = "m"
         has_meaning = kind not in JOINTS or word == "a"
-        return f"{meaning[word] * has_meaning} {kind} {family[word]} {lemma[word]}"
+        own = meaning[word] if has_meaning else ""
+        return f"{own} {kind} {family[word]} {lemma[word]}"
 
     return Lexicon({word: entry(word) for word in sorted(counts)})
 
@@ -127,16 +101,38 @@ def _words(text: str) -> list[str]:
     return [respell(piece) for piece in _pieces(text)]
 
 
-def _site_words(ontology: Ontology) -> Iterator[str]:
-    for term in ontology.values():
-        if (found := _SITE.fullmatch(term.name)) and not re.search(
-            "metabolism|physiology|circulating|level|concentration", term.name
-        ):
-            yield from _words(found[1] or found[2])
+def _missing_singulars(known: set[str]) -> Iterator[str]:
+    """The singular of each regular plural that the names have only as such."""
+    for word in sorted(known):
+        if known.isdisjoint(singulars(word)):
+            singular = re.sub(r"(?<=\w{3})ies$", "y", word)
+            yield re.sub(r"(?<=\w{3})(?:(?<=[cs]h|ss)es|(?<![siu])s)$", "", singular)
+
+
+def _noun_kinds(
+    ontology: Ontology, listed: dict[str, str], meaning: dict[str, str]
+) -> dict[str, str]:
+    """Whether a meaning is a site or a finding, where anything tells."""
+    sites = [
+        word
+        for term in ontology.values()
+        if (found := _SITE.fullmatch(term.name)) and not _NOT_ANATOMY.search(term.name)
+        for word in _words(found[1] or found[2])
+    ]
+    names = (_words(wording.text) for wording in listed_wordings(ontology))
+    one_word_names = [name[0] for name in names if len(name) == 1]
+    findings = list(filter(_FINDING.search, meaning))
+    findings += (word for word, kind in listed.items() if kind in "lq")
+    return (
+        {meaning[word]: "l" for word in one_word_names}
+        | {meaning[word]: "s" for word in sites}
+        | {meaning[word]: "l" for word in findings}
+        | {meaning[word]: "s" for word, kind in listed.items() if kind in "sa"}
+    )
 
 
 def _merge(
-    heads: dict[str, str], groups: Iterable[list[str]], counts: Counter[str]
+    heads: dict[str, str], groups: list[list[str]], counts: Counter[str]
 ) -> dict[str, str]:
     """Join the classes of each group's words, under the commonest head."""
     parent: dict[str, str] = {}

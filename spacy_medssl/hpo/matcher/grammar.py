@@ -2,7 +2,7 @@
 
 A shape is the kinds of the two words and of all between (see `lexicon.KINDS`). In
 the rules the two ends are capitals: "long fingers and toes" is `QscS` for Long toe.
-No rule lets a negation, a stop or an unlisted function word lie between.
+No rule lets a negation, a word such as "normal" or a stop lie between.
 """
 
 import re
@@ -34,6 +34,8 @@ class Link(IntEnum):
     """recurrent encapsulated bacterial infections"""
 
 
+COORDINATED = frozenset({Link.SHARES_FIRST, Link.SHARES_LAST})
+
 _PARTS = {
     "ANY": "[A-Z]",
     "PLACE": "[SAYD]",
@@ -49,34 +51,62 @@ _PARTS = {
     "FIND": "(?:m*q?l)",
 }
 _RULES = [
+    # low-set; toes 2,3
     (Link.ADJACENT, "{ANY}-?{ANY}|D[,/c~]D"),
+    # atrophy of the iris; tip of the nose
     (Link.GLUED, "[LXMZ]v*[op]t?[SAXYDMJL]|Qot?[SAXYDL]|QpZ|Sot?[SAYDM]"),
+    # the ears are small
     (Link.GLUED, "[SXLD]v+[QJM]|[SX]fv[QJ]"),
-    (Link.MODIFIED, "[QLJMAYD]m(?:[-cp]?m)*{ANY}|M[cp]m{ANY}|[SX]m+[QLM]"),
+    # short left thumb; neck slightly short
+    (Link.MODIFIED, "[QLJMAYD]m(?:[-cp]?m)*{ANY}|Mcm{ANY}|[SX]m+[QLM]"),
+    # elevated levels of lactate; cupped-appearing ears
     (Link.MODIFIED, "Q-?[zv]o?{PRE}[SAYX]|[SAX]z(?:{IS}?Q|L)|[SAY]zL"),
+    # pain in the left knee
     (Link.MODIFIED, "(?:[LX]z?|Qz){OF}{PRE}[SAXYD]|So{PRE}[SAYD]"),
+    # the neck was somewhat short
     (Link.MODIFIED, "[SXL]{IS}[QJ]"),
-    (Link.MODIFIED, r"[LQXSAJ]\([a-z]\)(?:{IS}|[op]t?)?{ANY}"),
+    # wasting (atrophy) of muscles
+    (Link.MODIFIED, r"[LQXSAJ]\([a-fh-mo-z]\)(?:{IS}|[op]t?)?{ANY}"),
+    # long, slender fingers
     (Link.STACKED, "[QJ](?:,?{QUAL}){{1,3}}m*[SAXYDJ]|[QJ],m*[QJ]"),
+    # recurrent severe bacterial infections
     (Link.STACKED, "[QJM](?:,?[qjm]){{1,2}}L|M,[QJ]|J,?jX"),
+    # ears small low-set
     (Link.STACKED, "[SX]{IS}?{QUAL}Q"),
+    # broad and short thumbs
     (Link.SHARES_LAST, "[QJ](?:,?{QUAL}){{0,3}}{AND}{QUAL}{{1,2}}m*[SAXYDL]"),
-    (Link.SHARES_LAST, "{PLACE}-?(?:,{SITE}){{0,4}}{AND}{SITE}[LSAX]"),
+    # palmar and plantar pits
+    (Link.SHARES_LAST, "{PLACE}[-~]?(?:,{SITE}){{0,4}}{AND}{SITE}[LSAX]"),
+    # thumbs and halluces are broad
     (Link.SHARES_LAST, "{PLACE}(?:,{SITE}){{0,4}}{AND}{SITE}{IS}Q"),
-    (Link.SHARES_LAST, "[AJ](?:,[ajxsu]){{0,4}}{AND}[ajxsu][LX]"),
-    (Link.SHARES_LAST, "X(?:,[xs]){{0,3}}{AND}[xs](?:{IS}Q|L)"),
+    # atrial and ventricular septal defects
+    (Link.SHARES_LAST, "[AJ](?:,[ajxsu]){{0,4}}{AND}[ajxsu][LX]|[SAJX]{AND}j[LXS]"),
+    # speech and motor delay
+    (Link.SHARES_LAST, "[XS](?:,[xsa]){{0,3}}{AND}[xsa](?:{IS}Q|L)"),
+    # weakness and wasting of the muscles
     (Link.SHARES_LAST, "L(?:,{FIND}){{0,3}}{AND}{FIND}{OF}{PRE}[SAYDX]"),
+    # the ears are low-set and cupped
     (Link.SHARES_FIRST, "[SX]{IS}?(?:{QUAL}{SEP}){{1,3}}m*[QMY]"),
+    # abnormalities of the heart, lungs and kidneys
+    (Link.SHARES_FIRST, "(?:[QJL]|[LX]{OF})(?:{SITE}{SEP}){{1,5}}{OF}?{PRE}{PLACE}"),
+    # broad and short fingers and toes
     (
         Link.SHARES_FIRST,
-        "(?:[QJL]|[LX]{OF}|Q(?:,?{QUAL})?{AND}{QUAL})(?:{SITE}{SEP}){{1,5}}{OF}?{PRE}{PLACE}",
+        "Q(?:,?{QUAL}){{0,2}}(?:{AND}{QUAL})?(?:{SITE}{SEP}){{1,5}}{OF}?{PRE}{PLACE}",
     ),
-    (Link.SHARES_FIRST, "[SA](?:{FIND},){{0,3}}{FIND}{AND}m*L"),
+    # branchial fistulas or cysts
+    (Link.SHARES_FIRST, "[SAJ](?:{FIND},){{0,3}}{FIND}{AND}m*L"),
+    # elevated lactate and pyruvate
     (Link.SHARES_FIRST, "(?:Q|L{OF})(?:[xsau]{{1,3}}{SEP}){{1,4}}[XSA]"),
+    # edema of the lower eyelid
     (Link.NARROWED, "(?:[QJ]|L{OF}?){PRE}[yd](?:[-,c/]?[yd]){{0,2}}m*[SA]"),
+    # knee joint pain
     (Link.NARROWED, "[SA][sa]L|[YD]s[SA]|L{OF}{PRE}[sy]o{PRE}S"),
-    (Link.ATTACHED, "S,?w{PRE}[QL]|Sf?{IS}[QL]|Sw{PRE}J|L,m*[JA]"),
+    # fingers with clinodactyly; hearing loss, sensorineural; lost her appetite
+    (Link.ATTACHED, "S,?w{PRE}[QL]|Sf?{IS}[QL]|Sw{PRE}J|L,m*[JA]|LtX"),
+    # systolic ejection murmur
     (Link.DISTANT, "[QJMAYXS](?:-?[qjmaysxud]){{1,3}}-?[LSAXQJ]"),
+    # tumor in the deep layers of skin
     (Link.DISTANT, "[LS]{OF}{PRE}(?:[qjmaysxud][-o]?t?){{1,3}}[SAD]"),
 ]
 _ANY_RULE = "|".join(f"({rule})" for _, rule in _RULES).format(**_PARTS)
@@ -84,7 +114,7 @@ _ANY_RULE = "|".join(f"({rule})" for _, rule in _RULES).format(**_PARTS)
 # What shows that a conjunct is an item of its own, from the words beyond it.
 _ITEM = r"[-tmysadxuqjl]{1,6}"
 _LIST_GOES_ON = re.compile(rf"[saxl]?(?:,{_ITEM}){{0,5}},?[c/]")
-_HAS_OWN_PREDICATE = re.compile(r"m*(?:v[vm]*[qng]|g)")
+_HAS_OWN_PREDICATE = re.compile(r"(?:(?:,[tmys]+){0,4},?c[tmys]+)?m*(?:v[vm]*[qng]|g)")
 _HAS_OWN_HEAD = re.compile(r"(?:[qg]|[op]t)[my]*[SAX]|v[vm]*Q")
 _CONTEXT = 24
 
@@ -112,6 +142,7 @@ def is_conjunct(link: Link, kinds: str, first: int, last: int, *, opens: bool) -
 @lru_cache(maxsize=50_000)
 def link_between(shape: str) -> Link | None:
     """How the first and last word of a shape are joined, if they are."""
-    shape = shape[0].upper() + shape[1:-1].replace(SPACE, "") + shape[-1].upper()
+    between = shape[1:-1].replace(SPACE, "").replace("c/c", "c")  # and/or
+    shape = shape[0].upper() + between + shape[-1].upper()
     found = re.fullmatch(_ANY_RULE, shape)
     return _RULES[found.lastindex - 1][0] if found and found.lastindex else None

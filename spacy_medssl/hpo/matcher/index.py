@@ -15,7 +15,7 @@ from .lexicon import Lexicon
 from .names import counted, joints_of
 from .tables import DATA
 
-INDEX_FORMAT = 6
+INDEX_FORMAT = 10
 """Raise it whenever the code compiles the same data to another index."""
 
 _FILTER_SIZE = 2**22
@@ -27,6 +27,7 @@ class Name(NamedTuple):
     meanings: tuple[str, ...]
     families: tuple[str, ...]
     lemmas: tuple[str, ...]
+    spellings: tuple[str, ...]
     joints: tuple[str, ...]
     """The kinds of what stands between each word and the next."""
     before: tuple[str, ...]
@@ -55,7 +56,7 @@ class Bag:
         text, hpo_id, rank = line.split("\t")
         words = list(map(self._lexicon.word, text.split(" ")))
         places = counted(words)
-        meanings, _, families, lemmas, *_ = zip(
+        meanings, _, families, lemmas, texts, *_ = zip(
             *(words[i] for i in places), strict=True
         )
         before, after = (
@@ -64,9 +65,17 @@ class Bag:
             else ()
             for edge in (words[: places[0]], words[places[-1] + 1 :])
         )
-        joints = joints_of(words)
+        spellings, joints = tuple(map(str.lower, texts)), joints_of(words)
         return Name(
-            hpo_id, int(rank), meanings, families, lemmas, joints, before, after
+            hpo_id,
+            int(rank),
+            meanings,
+            families,
+            lemmas,
+            spellings,
+            joints,
+            before,
+            after,
         )
 
 
@@ -92,7 +101,7 @@ class Index:
         if key not in self._bags:
             if key not in self._entries:
                 return ()
-            entries = self._entries[key].split("\n\n\n")
+            entries = self._entries[key].split("\f")
             self._bags[key] = [Bag(entry, self.lexicon) for entry in entries]
         return self._bags[key]
 

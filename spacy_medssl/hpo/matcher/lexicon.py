@@ -36,6 +36,8 @@ JOINTS = "topvwc-/,()+" + STOP + SPACE + DASH
 """The kinds that join a name's words and are not counted among them."""
 
 OPEN_KINDS = "lqsaxjmyz"
+"""The kinds of word that inflect and derive."""
+
 _MARKS = {
     **{mark: mark for mark in "-/,()+"},
     **dict.fromkeys(["'s", *"'\"“”‘«»"], SPACE),
@@ -122,7 +124,7 @@ class Lexicon:
         return None
 
     def _corrected(self, spelt: str) -> str | None:
-        """The word that this is one slip away from, if all such words are of a family."""
+        """The word that this is one slip away from, unless there are rivals."""
         if len(spelt) < _SHORTEST_MISSPELT or not spelt.isalpha():
             return None
         near = {self._slips.get(short) for short in shortenings(spelt)}

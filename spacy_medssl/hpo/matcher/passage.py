@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import filterfalse
-from operator import itemgetter
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy
@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from spacy.attrs import ORTH
 from spacy.tokens import Doc
 
-from ...text import Layout, layout
+from ...text import layout
 from .lexicon import DASH, SPACE, STOP, Lexicon, Word
 
 _SEVERAL = "*"
+"""The kind of a token that holds several words."""
 _CACHE_SIZE = 100_000
 _LONGEST_TOKEN = 100
 _HYPHEN = re.compile(r"(?<=[a-z])-(?=.)")
@@ -34,11 +35,15 @@ class Passage(NamedTuple):
     """The words that take in the next two, a hyphen and a stem."""
     bounds: list[int]
     """The first word of each sentence, and then the number of words."""
-    layout: Layout
 
     def sentence(self, place: int) -> tuple[int, int]:
         following = bisect_right(self.bounds, place)
         return self.bounds[following - 1], self.bounds[following]
+
+    def follows(self, pattern: re.Pattern[str], end: int) -> bool:
+        """Whether words of these kinds come from `end` on, in the same sentence."""
+        found = pattern.match(self.kinds, end)
+        return found is not None and found.end() <= self.sentence(end - 1)[1]
 
     def end_of(self, place: int) -> int:
         """The place that follows a word."""
@@ -54,46 +59,40 @@ class Reader:
         self._known: dict[int, Word] = {}
 
     def __call__(self, doc: Doc) -> Passage:
-        orths = doc.to_array(ORTH).tolist()
-        if len(self._known) > _CACHE_SIZE:
-            self._known = {}
-        known = self._known
-        for orth in filterfalse(known.__contains__, orths):
-            known[orth] = self._read(doc.vocab.strings[orth])
-        words = list(map(known.__getitem__, orths))
-        kinds = "".join(map(itemgetter(1), words))
         laid_out = layout(doc)
+        words, bounds = self._words_of(doc), laid_out.bounds
         tokens: Sequence[int] = range(len(words))
-        bounds = laid_out.bounds
+        kinds = _kinds(words)
         if _SEVERAL in kinds:
             words, tokens = self._split(words, kinds)
-            kinds = "".join(map(itemgetter(1), words))
+            kinds = _kinds(words)
             bounds = [bisect_left(tokens, bound) for bound in bounds]
         compounds = set()
-        is_changed = False
-        for hyphen in _HYPHEN.finditer(kinds):
-            i = hyphen.start()
-            if laid_out.text[laid_out.offsets[tokens[i]] - 1].isspace() and (
-                tokens[i - 1] != tokens[i]
-            ):
-                words[i] = Word("", DASH)
-            elif word := self._lexicon.compound(words[i - 1], words[i + 1]):
-                words[i - 1 : i + 2] = word, _BLANK, _BLANK
-                compounds.add(i - 1)
-            elif word := self._with_shared_stem(words[i - 1 : i + 3]):
-                words[i - 1 : i + 1] = word, _BLANK
-            else:
-                continue
-            is_changed = True
-        if is_changed:
-            kinds = "".join(map(itemgetter(1), words))
-        meanings = list(map(itemgetter(0), words))
-        codes = numpy.fromiter(map(itemgetter(5), words), numpy.int64, len(words))
-        return Passage(
-            words, meanings, codes, kinds, tokens, compounds, bounds, laid_out
-        )
+        if hyphens := [found.start() for found in _HYPHEN.finditer(kinds)]:
+            for i in hyphens:
+                starts = {tokens[i], tokens[i + 1]} - {tokens[i - 1]}
+                if word := self._with_shared_stem(words[i - 1 : i + 3]):
+                    words[i - 1 : i + 1] = word, _BLANK
+                elif any(laid_out.text[laid_out.offsets[t] - 1] == " " for t in starts):
+                    words[i] = Word("", DASH, text="-")
+                elif word := self._lexicon.compound(words[i - 1], words[i + 1]):
+                    words[i - 1 : i + 2] = word, _BLANK, _BLANK
+                    compounds.add(i - 1)
+            kinds = _kinds(words)
+        meanings = list(map(attrgetter("meaning"), words))
+        codes = numpy.fromiter(map(attrgetter("code"), words), numpy.int64, len(words))
+        return Passage(words, meanings, codes, kinds, tokens, compounds, bounds)
+
+    def _words_of(self, doc: Doc) -> list[Word]:
+        if len(self._known) > _CACHE_SIZE:
+            self._known = {}
+        known, orths = self._known, doc.to_array(ORTH).tolist()
+        for orth in filterfalse(known.__contains__, orths):
+            known[orth] = self._read(doc.vocab.strings[orth])
+        return list(map(known.__getitem__, orths))
 
     def _read(self, token: str) -> Word:
+        # A tab parts two cells of a table.
         if len(token) > _LONGEST_TOKEN or ("\t" in token and "\n" not in token):
             return Word("", STOP)
         words = self._lexicon.read(token)
@@ -125,3 +124,7 @@ class Reader:
                 tokens += [end] * len(parts)
             start = end + 1
         return pieces, tokens
+
+
+def _kinds(words: list[Word]) -> str:
+    return "".join(map(attrgetter("kind"), words))

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 from itertools import islice, pairwise, product
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy
@@ -44,6 +45,11 @@ class Hit(NamedTuple):
     """The weakest of the links."""
     links: tuple[Link, ...]
     """How each word is joined to the next."""
+
+    @property
+    def is_in_order(self) -> bool:
+        """Whether the words stand as in the name, with nothing else between."""
+        return not (self.link or self.reordered)
 
 
 _Reading = tuple[Name, Form, bool, Link, tuple[Link, ...]]
@@ -144,6 +150,10 @@ def _readings(
     meanings = tuple(word.meaning for word in words)
     if tuple(sorted(meanings)) != bag.meanings:
         return []  # Two sums have collided.
+    literal = (
+        tuple(word.text.lower() for word in words),
+        tuple(bare(shape[1:-1]) for shape in shapes),
+    )
     ranked = []
     for name in bag.names():
         reordered = meanings != name.meanings
@@ -159,9 +169,14 @@ def _readings(
             form = Form.MISSPELT
         weakest = max(links, default=Link.ADJACENT)
         distance = strangers + (name.rank == Rank.REWRITTEN)
-        order = distance, derived, reordered, weakest, name.rank, name.hpo_id
+        # Two terms may differ in no more than a plural or an "of".
+        is_literal = (
+            name.rank <= Rank.EXACT and (name.spellings, name.joints) == literal
+        )
+        rank = name.rank != Rank.USER, not is_literal, name.rank
+        order = distance, derived, reordered, weakest, rank, name.hpo_id
         ranked.append((order, (name, form, reordered, weakest, links)))
-    return [reading for _, reading in sorted(ranked)]
+    return [reading for _, reading in sorted(ranked, key=itemgetter(0))]
 
 
 def _links(

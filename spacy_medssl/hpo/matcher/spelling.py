@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-PIECE = re.compile(r"and/or|b/l|\d+\.\d+|[^\W_]+|'s\b|\S")
+PIECE = re.compile(r"and/or|b/l|\d+\.\d+|[^\W_]+|'[st]\b|\S")
 """Finer than any tokenizer's tokens, so names and text are cut alike."""
 
 _MARKS = dict.fromkeys([*range(0x300, 0x370), 0xAD, *range(0x200B, 0x200E)]) | {
@@ -23,7 +23,7 @@ _BRITISH = re.compile(
 )
 _AMERICAN = {"s": "z", "ph": "f"}
 
-# (ending, ending, the fewest letters before them)
+# An ending, the one that replaces it, and the fewest letters that must come before.
 _Rule = tuple[str, str, int]
 
 
@@ -47,12 +47,9 @@ _DERIVATIONS = _rules(
     (4, "ion>ed ion>e ion>ing ation>ed ation> ment> ment>ed ive>ion ence>ent ency>ent"),
     (4, "ance>ant ancy>ant ity> ity>e bility>ble osity>ous ism>ia ism>y ism>ic ism>"),
     (4, "ic>ia ic>y ic> ic>us ic>a ic>um ic>e ic>on ic>ism tic>sis tic>sia tic>sy"),
-    (
-        4,
-        "itic>itis matic>ma matous>ma ous> ous>y ous>ia ous>e ous>um ia>y us>ia ical>y",
-    ),
-    (4, "al> al>a al>e al>um al>us al>is al>y eal>is eal>us ial> ial>e ar>a ar>us"),
-    (4, "ar>um ary>a lary>a ian>y ated>a ation>a ly> ally> y>e stic>sia"),
+    (4, "itic>itis matic>ma matous>ma matosis>ma ous> ous>y ous>ia ous>e ous>um ia>y"),
+    (4, "us>ia ical>y al> al>a al>e al>um al>us al>is al>y eal>is eal>us ial> ial>e"),
+    (4, "ar>a ar>us ar>um ary>a lary>a ian>y ated>a ation>a ly> ally> y>e stic>sia"),
     (4, "ment>e ement>ed ance> ectic>exia"),
 )
 _DOUBLED = re.compile(r"(\w\w([bdgmnprtl]))\2(?:ed|ing)")

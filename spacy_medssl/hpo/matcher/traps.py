@@ -5,7 +5,6 @@ from typing import Any
 
 from .lexicon import SPACE, Lexicon, Word
 from .passage import Passage
-from .search import Hit
 from .tables import cells
 
 _Phrases = dict[str, list[tuple[str, ...]]]
@@ -32,21 +31,22 @@ class Traps:
             for name, sides in table["neighbours"].items()
         }
 
-    def spring(self, hit: Hit, passage: Passage, end: int, nested: bool) -> bool:
-        """Whether the hit, which ends before word `end`, is a trap."""
-        words, start = passage.words, hit.places[0]
+    def spring(self, passage: Passage, start: int, end: int, nested: bool) -> bool:
+        """Whether the name in words `start` to `end` means something else there."""
+        words = passage.words
         if (
             end - start == 2
             and (words[start].lemma, words[end - 1].lemma) in self._decoys
         ):
             return True
-        before = words[max(0, start - _REACH) : start][::-1]
-        after = words[end : end + _REACH]
+        first, last = passage.sentence(start)
+        before = words[max(first, start - _REACH) : start][::-1]
+        after = words[end : min(last, end + _REACH)]
         if _opens(before, self._before_any):
             return True
         if not nested and _opens(after, self._after_any):
             return True
-        sides = len(hit.places) == 1 and self._neighbours.get(hit.name.families[0])
+        sides = end - start == 1 and self._neighbours.get(words[start].family)
         return bool(sides and (_opens(before, sides[0]) or _opens(after, sides[1])))
 
 

@@ -11,6 +11,7 @@ from .tables import cells, lines, read_table
 _ASIDE = re.compile(r"\([^()]{2,}\)")
 _MOST_REWRITES = 3
 _LONGEST_BORROWED = 3
+_LONGEST_TAIL = 3
 
 
 def rewrites() -> list[tuple[str, str]]:
@@ -37,11 +38,12 @@ def with_ancestors_wordings(
     for hpo_id, (name, *_) in names.items():
         name = [word for word in name if word.kind != "-"]
         lemmas = _lemmas(name)
+        # After a modifier or two, or before a short "of the ...".
         splits = [(i, len(name)) for i in (1, 2)]
         splits += [(0, i) for i, word in enumerate(name) if word.kind in "op"][:1]
         for start, end in splits:
             inner = by_name.get(tuple(lemmas[start:end]))
-            if inner in ontology.ancestors(hpo_id) and len(name) - end < 4:
+            if inner in ontology.ancestors(hpo_id) and len(name) - end <= _LONGEST_TAIL:
                 for wording in names[inner][1:]:
                     if len(wording) <= _LONGEST_BORROWED:
                         yield name[:start] + wording + name[end:], hpo_id
@@ -68,10 +70,10 @@ class Rewriter:
         """The name with its hyphenated compounds closed up, as the text will be."""
         words = list(words)
         for i in range(len(words) - 2, 0, -1):
-            if words[i].kind == "-" and words[i + 1 :]:
-                word = self._lexicon.compound(words[i - 1], words[i + 1])
-                if word:
-                    words[i - 1 : i + 2] = [word]
+            if words[i].kind != "-" or i + 1 == len(words):
+                continue
+            if word := self._lexicon.compound(words[i - 1], words[i + 1]):
+                words[i - 1 : i + 2] = [word]
         return words
 
     def _rewrite(

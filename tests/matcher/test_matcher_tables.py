@@ -1,0 +1,50 @@
+import gzip
+
+import pytest
+
+from spacy_medssl.hpo.matcher import word_families
+from spacy_medssl.hpo.matcher.compiler import compile_index
+from spacy_medssl.hpo.matcher.index import index_name
+from spacy_medssl.hpo.matcher.tables import DATA, read_table
+
+
+def test_the_shipped_index_is_current(ontology):
+    advice = "run scripts/compile_matcher_index.py"
+    shipped = DATA / index_name(ontology)
+    assert list(DATA.glob("index-*")) == [shipped], advice
+    compiled = gzip.decompress(compile_index(ontology))
+    is_current = gzip.decompress(shipped.read_bytes()) == compiled
+    assert is_current, advice
+    assert shipped.stat().st_size < 1_500_000
+
+
+def test_the_tables_name_live_terms(ontology):
+    senses = read_table("abbreviations.toml")["ambiguous"].values()
+    ids = {*read_table("wordings.toml"), *(sense for one in senses for sense in one)}
+    assert ids - set(ontology) == {"other"}
+
+
+@pytest.fixture(scope="module")
+def families(ontology):
+    return word_families(ontology, ["meningiomas", "dyspnoeic"])
+
+
+@pytest.mark.parametrize(
+    ("level", "word", "other", "together"),
+    [
+        ("inflections", "phalanx", "phalanges", True),
+        ("inflections", "tumor", "tumour", True),
+        ("inflections", "meningioma", "meningiomas", True),
+        ("inflections", "hypoplasia", "hypoplastic", False),
+        ("derivations", "hypoplasia", "hypoplastic", True),
+        ("derivations", "dyspnea", "dyspnoeic", True),
+        ("derivations", "kidney", "renal", False),
+        ("equivalents", "kidney", "renal", True),
+        ("equivalents", "lymphocyte", "lymphocytosis", False),
+        ("equivalents", "negative", "negativism", False),
+        ("equivalents", "septum", "sepsis", False),
+    ],
+)
+def test_word_families(families, level, word, other, together):
+    groups = getattr(families, level)
+    assert any(word in group and other in group for group in groups) == together

@@ -18,7 +18,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from ..encoder import model_from_files, model_to_files
 from ..errors import MedsslError
 from ..storage import Files, Stored
-from ..text import RegexTokenizer
+from ..text import RegexTokenizer, layout
 from .calibration import Calibration, best_threshold, fit_calibration
 from .labels import PET, classes_of, target_of
 from .model import refuse_listeners
@@ -201,7 +201,7 @@ class PostClassifier(Stored, TrainablePipe):
     ) -> list[Doc]:
         """Private copies, tokenized alike whichever tokenizer the pipeline has."""
         tokenizer = RegexTokenizer(self.vocab)
-        return [tokenizer(self.normaliser(doc.text, rename)) for doc in docs]
+        return [tokenizer(self.normaliser(layout(doc).text, rename)) for doc in docs]
 
     def _rename(self, stand_in: str) -> str:
         """Now and then a real name, as those that the normaliser misses will be."""

@@ -4,7 +4,7 @@ import pytest
 
 from spacy_medssl.pet.scorer import MEASURES
 from spacy_medssl.training.pet import study
-from spacy_medssl.training.pet.report import summarise, table
+from spacy_medssl.training.pet.report import plot, summarise, table
 
 
 def results(arm, scores):
@@ -28,6 +28,12 @@ def test_means_and_the_paired_test_by_hand():
 def test_one_fold_has_a_gain_and_no_p_value():
     _, other = summarise(results("supervised", [0.5]) + results("accurate", [0.75]))
     assert other.against_baseline["auc"] == (0.25, None)
+
+
+def test_the_plot_leaves_out_a_method_with_fewer_folds():
+    summaries = summarise(results("supervised", [0.5, 0.7]) + results("accurate", [1]))
+    (line,) = plot(summaries).axes[0].lines
+    assert line.get_xydata().tolist() == [[10, 0.6]]
 
 
 def test_the_study_shares_splits_hides_tests_and_resumes(

@@ -66,6 +66,9 @@ def table(summaries: Iterable[Summary]) -> str:
 
 
 def plot(summaries: Sequence[Summary]) -> Figure:
+    # Folds differ more than methods do, so a mean over fewer would mislead.
+    most = {s.percent: s.folds for s in sorted(summaries, key=lambda s: s.folds)}
+    summaries = [s for s in summaries if s.folds == most[s.percent]]
     figure = Figure(figsize=(9, 3.6), layout="constrained")
     arms = dict.fromkeys(summary.arm for summary in summaries)
     for axes, (measure, name) in zip(

@@ -4,7 +4,7 @@ import json
 import random
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import numpy
 from spacy.language import Language
@@ -14,6 +14,7 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
+from thinc.types import Floats2d
 
 from ..encoder import model_from_files, model_to_files
 from ..errors import MedsslError
@@ -163,7 +164,8 @@ class PostClassifier(Stored, TrainablePipe):
         targets = self._targets(examples)
         logits = self.model.ops.to_numpy(scores).reshape(-1, *targets.shape)
         loss, gradient = self.loss(logits, targets, self.cfg["step"])
-        return loss, self.model.ops.asarray(gradient.reshape(scores.shape), dtype="f")
+        d_scores = cast(Floats2d, gradient.reshape(scores.shape))
+        return loss, self.model.ops.asarray2f(d_scores)
 
     def finish_update(self, sgd: Optimizer) -> None:
         self.model.finish_update(sgd)

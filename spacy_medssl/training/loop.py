@@ -21,14 +21,19 @@ from .checkpoints import Checkpoint
 from .progress import Progress
 
 
-def find_config(name: str | Path) -> Path:
-    """A config file of the user's, or else one of ours by its file name."""
+def bundled_config(name: str | Path) -> Path:
+    """One of our configs, whatever files the working directory has."""
     package = Path(__file__).parents[1]
     # The build copies configs/ into the package; a checkout has it beside it.
-    for folder in Path(), package / "configs", package.parent / "configs":
+    for folder in package / "configs", package.parent / "configs":
         if (folder / name).is_file():
             return folder / name
     raise MedsslError(f"{name}: no such config file")
+
+
+def find_config(name: str | Path) -> Path:
+    """A config file of the user's, or else one of ours by its file name."""
+    return Path(name) if Path(name).is_file() else bundled_config(name)
 
 
 def read_config(name: str | Path, overrides: Mapping[str, Any] | None = None) -> Config:

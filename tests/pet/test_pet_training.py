@@ -100,6 +100,13 @@ def test_presets_are_valid(name):
     assert read_preset(name).stages["consistency"].batch_size == 128
 
 
+def test_a_users_preset_may_have_the_name_of_ours(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "pet_default.cfg").write_text("[held_out]\nlimit = 7\n")
+    assert read_preset("pet_default.cfg").held_out.limit == 7
+    assert read_preset().held_out.limit == 500
+
+
 def test_the_default_method_learns_and_saves_no_post(trained, f1):
     assert f1(trained) > 0.9
     assert [path.name for path in trained.parent.iterdir()] == ["model"]

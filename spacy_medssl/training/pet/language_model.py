@@ -53,8 +53,7 @@ class Pretraining(Settings):
 
 
 def read_pretraining(name: str, changes: Mapping[str, Any] = {}) -> Pretraining:
-    file = f"pet_lm_{name}.cfg" if name in ("small", "paper") else name
-    settings = read_settings(Pretraining, ["pet_lm_small.cfg", file], changes)
+    settings = read_settings(Pretraining, "pet_lm", ("small", "paper"), name, changes)
     if settings.bert.hidden_size % settings.bert.num_attention_heads:
         raise MedsslError("bert.hidden_size must be a multiple of the number of heads")
     return settings
@@ -119,7 +118,9 @@ def pretrain(
     if start:
         model = _load(transformers.AutoModelForMaskedLM, start)
     else:
-        sizes = settings.bert.model_dump() | {"vocab_size": len(tokenizer)}
+        sizes: dict[str, Any] = settings.bert.model_dump() | {
+            "vocab_size": len(tokenizer)
+        }
         model = transformers.BertForMaskedLM(transformers.BertConfig(**sizes))
     trainer = transformers.Trainer(
         model,

@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from ...errors import MedsslError
-from ..loop import read_config
+from ..loop import bundled_config, read_config
 
 PRESETS = ("default", "accurate", "paper")
 NGRAMS = "ngrams"
@@ -54,7 +54,7 @@ class Stage(Settings):
 
 class Model(Settings):
     encoder: str
-    pipeline: str
+    pipeline: str | None
     medicines: list[str]
 
 
@@ -102,36 +102,42 @@ class Preset(Settings):
 
 def read_preset(name: str = "default", changes: Mapping[str, Any] = {}) -> Preset:
     """A preset of ours, or a file of changes to the default one."""
-    if name not in PRESETS and not Path(name).is_file():
-        raise MedsslError(
-            f"The preset {name} is neither a file nor one of {', '.join(PRESETS)}"
-        )
-    file = f"pet_{name}.cfg" if name in PRESETS else name
-    return read_settings(Preset, ["pet_default.cfg", file], changes)
+    return read_settings(Preset, "pet", PRESETS, name, changes)
 
 
 S = TypeVar("S", bound=Settings)
 
 
-def read_settings(kind: type[S], files: Sequence[str], changes: Mapping[str, Any]) -> S:
-    """Config files, each laid over the last, and then `changes` by dotted name."""
+def read_settings(
+    kind: type[S],
+    prefix: str,
+    presets: Sequence[str],
+    name: str,
+    changes: Mapping[str, Any],
+) -> S:
+    """The first preset, overlaid with the preset or file `name`, then `changes`."""
+    if name not in presets and not Path(name).is_file():
+        raise MedsslError(
+            f"The preset {name} is neither a file nor one of {', '.join(presets)}"
+        )
+    bundled = {preset: bundled_config(f"{prefix}_{preset}.cfg") for preset in presets}
     values: dict[str, Any] = {}
-    for file in files:
+    for file in bundled[presets[0]], bundled.get(name, Path(name)):
         try:
             _update(values, read_config(file))
         except (SystemExit, ValueError) as error:
             reason = " ".join(str(error).split())[:160]
             raise MedsslError(f"{file} cannot be read as a config: {reason}") from None
-    for name, value in changes.items():
-        for key in reversed(name.split(".")):
+    for setting, value in changes.items():
+        for key in reversed(setting.split(".")):
             value = {key: value}
         _update(values, value)
     try:
         return kind.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
-        name = ".".join(map(str, first["loc"])) or "in the preset"
-        raise MedsslError(f"Bad setting {name}: {first['msg']}") from None
+        setting = ".".join(map(str, first["loc"])) or "in the preset"
+        raise MedsslError(f"Bad setting {setting}: {first['msg']}") from None
 
 
 def parse_changes(assignments: Sequence[str]) -> dict[str, Any]:

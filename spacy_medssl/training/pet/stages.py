@@ -17,7 +17,7 @@ from ...cache import content_hash
 from ...outputs import whole_file
 from ...pet import classifier_of
 from ...pet.objectives import Floats
-from ..loop import read_config, train_pipeline
+from ..loop import bundled_config, read_config, train_pipeline
 from .posts import Post
 from .settings import Preset, Stage
 
@@ -100,7 +100,7 @@ class Run:
             "initialize.components.pet_textcat.labels": self.labels,
             "initialize.components.pet_textcat.medicines": model.medicines,
         }
-        return read_config(model.pipeline, overrides)
+        return read_config(model.pipeline or bundled_config("pet.cfg"), overrides)
 
     def _key(self, name: str, rows: list[Row], member: int) -> str:
         config = self._config(self.preset.stages[name], len(rows), member)

@@ -159,6 +159,8 @@ def _arguments(
         bf16=gpu and torch.cuda.is_bf16_supported(including_emulation=False),
         dataloader_pin_memory=gpu,
         ddp_find_unused_parameters=False,
+        # BERT averages its own loss, which this would multiply by the devices.
+        average_tokens_across_devices=False,
     )
     devices = arguments.world_size * max(1, arguments.n_gpu)
     arguments.per_device_train_batch_size = max(1, training.batch_size // devices)

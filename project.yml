@@ -8,7 +8,7 @@ vars:
   gpu: -1 # the ID of a CUDA GPU, or -1 for the CPU
   hpo:
     config: "configs/hpo.cfg"
-    overrides: "" # of that config, such as "--training.max_steps 500"
+    overrides: "" # of that config, such as "training.max_steps=500 system.seed=1"
     ontology: "assets/hp.obo"
     paragraphs: 0 # of the training text to use; 0 is all
     name: "hpo_medssl"
@@ -16,9 +16,10 @@ vars:
   # Overrides of configs/hpo_augment.cfg; "" gives its default, OPUS-MT.
   translators: >-
     --paraphrases.to_french google-t5/t5-small
-    --paraphrases.to_french_prompt "translate English to French:"
+    --paraphrases.to_french_prompt 'translate English to French:'
     --paraphrases.to_english google/flan-t5-base
-    --paraphrases.to_english_prompt "Translate to English:"
+    --paraphrases.to_english_prompt 'Translate to English:'
+    --paraphrases.count 768
   pet:
     percent: 10 # of the first fold's training labels to keep
     method: "self-training"
@@ -59,7 +60,7 @@ commands:
     help: "Train the concept embeddings. Resumes"
     script:
       - "python scripts/embed_concepts.py ${vars.hpo.config} --gpu ${vars.gpu} --paths.ontology ${vars.hpo.ontology} ${vars.hpo.overrides}"
-    deps: ["${vars.hpo.config}", "${vars.hpo.ontology}", scripts/embed_concepts.py]
+    deps: ["${vars.hpo.config}", scripts/embed_concepts.py, "${vars.hpo.ontology}"]
     outputs: [training/concepts]
 
   - name: train

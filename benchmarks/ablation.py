@@ -11,11 +11,10 @@ from typing import Annotated, Any
 
 import typer
 from accuracy import markdown
-from spacy.cli._util import parse_config_overrides
 
 from spacy_medssl.outputs import whole_file
-from spacy_medssl.script import run
-from spacy_medssl.training.hpo.calibration import Run, calibrate, tuning_sets
+from spacy_medssl.script import config_overrides, run
+from spacy_medssl.training.hpo.calibration import calibrate, tuning_sets
 from spacy_medssl.training.loop import read_config, train_pipeline
 
 _ANNOTATOR = "components.hpo_annotator"
@@ -75,7 +74,7 @@ def measure(
     whole = calibrate(nlp, sets)
     nlp.remove_pipe("hpo_matcher")
     nlp.remove_pipe("hpo_measurements")
-    return {"whole": whole, "alone": {s.name: Run(nlp, s).f1() for s in sets}}
+    return {"whole": whole, "alone": calibrate(nlp, sets)}
 
 
 def main(
@@ -86,7 +85,7 @@ def main(
     gpu: int = -1,
 ) -> None:
     """Further options override the config, such as --training.max_steps 1000."""
-    shared = BASE | parse_config_overrides(context.args)
+    shared = BASE | config_overrides(context)
     rows = []
     for name in only or RUNS:
         title, overrides = RUNS[name]

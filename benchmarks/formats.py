@@ -23,12 +23,12 @@ import pyarrow.parquet
 import typer
 
 from spacy_medssl.formats import ReadOptions, read_records, require_good
-from spacy_medssl.formats.records import MAX_LENGTH
 from spacy_medssl.formats.writing import FORMATS, Output
 from spacy_medssl.jobs.batches import Processor, batches
 from spacy_medssl.jobs.tally import Tally
 from spacy_medssl.jobs.tasks import Annotate
 from spacy_medssl.jobs.without_torch import allow_skipping_torch
+from spacy_medssl.limits import MAX_LENGTH
 from spacy_medssl.script import run
 
 VIGNETTES = Path(__file__).parents[1] / "assets" / "text" / "medec_test.csv"

@@ -3,14 +3,13 @@
 from pathlib import Path
 
 import typer
-from spacy.cli._util import parse_config_overrides
 
 from spacy_medssl.encoder import build_encoder
 from spacy_medssl.errors import require_extra
 from spacy_medssl.gpu import use_gpu
 from spacy_medssl.ontology import load_ontology
 from spacy_medssl.outputs import whole_folder
-from spacy_medssl.script import run
+from spacy_medssl.script import config_overrides, run
 from spacy_medssl.training.checkpoints import Checkpoint
 from spacy_medssl.training.hpo.phrasing import written_wordings
 from spacy_medssl.training.hpo.variants import Variants
@@ -22,7 +21,7 @@ def main(context: typer.Context, config: str, gpu: int = -1) -> None:
     from spacy_medssl.training.hpo.embedding import ConceptEmbedder, Recipe
 
     use_gpu(gpu)
-    settings = read_config(config, parse_config_overrides(context.args)).interpolate()
+    settings = read_config(config, config_overrides(context)).interpolate()
     concepts, output = settings["concepts"], Path(settings["paths"]["concepts"])
     ontology = load_ontology(settings["paths"]["ontology"])
     wordings = [(written_wordings(ontology), concepts.pop("written"))]

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 import typer
-from spacy.cli._util import parse_config_overrides
 
-from spacy_medssl.script import run
+from spacy_medssl.script import config_overrides, run
 from spacy_medssl.training.loop import read_config, train_pipeline
 
 
@@ -16,7 +15,7 @@ def main(
     gpu: int = -1,
     checkpoint_every: int = 100,
 ) -> None:
-    settings = read_config(config, parse_config_overrides(context.args))
+    settings = read_config(config, config_overrides(context))
     train_pipeline(settings, output, gpu=gpu, checkpoint_every=checkpoint_every)
 
 

@@ -1,7 +1,9 @@
 """Run a function as a project script."""
 
+import re
 import sys
 from collections.abc import Callable
+from typing import Any
 
 import typer
 
@@ -20,3 +22,12 @@ def run(main: Callable[..., None], *, overrides: bool = False) -> None:
         app()
     except MedsslError as error:
         sys.exit(f"Error: {error}")
+
+
+def config_overrides(context: typer.Context) -> dict[str, Any]:
+    """`--a.b VALUE`, or `a.b=VALUE` since a project variable loses its dashes."""
+    from spacy.cli._util import parse_config_overrides
+
+    return parse_config_overrides(
+        [re.sub(r"^(?=\w+\.[\w.]+=)", "--", argument) for argument in context.args]
+    )

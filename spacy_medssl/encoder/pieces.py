@@ -9,9 +9,10 @@ import numpy
 from spacy.attrs import IS_SPACE, ORTH, SPACY
 from spacy.tokens import Doc
 
+from ..limits import REMEMBERED_WORDS
+
 _MAX_PIECES_A_TOKEN = 24
 _MAX_CHARACTERS_A_TOKEN = 200
-_MAX_REMEMBERED = 100_000
 
 
 class WordPieces:
@@ -39,7 +40,7 @@ class WordPieces:
         keys = (orths + glued).tolist()
 
         known = self._known
-        if len(known) > _MAX_REMEMBERED:
+        if len(known) > REMEMBERED_WORDS:
             known = self._known = {}
         positions = dict(zip(keys, range(len(keys)), strict=True))
         for key in positions.keys() - known.keys():

@@ -12,8 +12,8 @@ import bioc
 from bioc.biocxml.encoder import encode_collection, encode_document
 from lxml import etree
 
+from ..limits import MAX_LENGTH
 from .records import (
-    MAX_LENGTH,
     TOO_LONG,
     BadRecord,
     Passage,

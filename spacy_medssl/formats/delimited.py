@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from ..limits import MAX_LENGTH
 from .records import (
-    MAX_LENGTH,
     BadRecord,
     Columns,
     ReadOptions,

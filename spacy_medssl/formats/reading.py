@@ -8,8 +8,8 @@ from importlib import import_module
 from pathlib import Path
 
 from ..errors import MedsslError, require_extra
+from ..limits import MAX_LENGTH
 from .records import (
-    MAX_LENGTH,
     SURROGATE,
     TOO_LONG,
     BadRecord,

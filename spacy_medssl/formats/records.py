@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from ..errors import MedsslError
+from ..limits import MAX_LENGTH
 
-MAX_LENGTH = 5_000_000
 TOO_LONG = f"is longer than the limit of {MAX_LENGTH:,} characters"
 
 InputFormat = Literal["txt", "jsonl", "csv", "tsv", "parquet", "pubtator", "bioc"]

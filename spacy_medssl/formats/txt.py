@@ -3,7 +3,8 @@
 import io
 from collections.abc import Iterator
 
-from .records import MAX_LENGTH, BadRecord, ReadOptions, Record, Unreadable
+from ..limits import MAX_LENGTH
+from .records import BadRecord, ReadOptions, Record, Unreadable
 from .sources import Source, as_text, check_decoded
 
 

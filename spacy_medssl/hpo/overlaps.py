@@ -25,19 +25,27 @@ def settle(
     for mention in kept:
         for token in _tokens(mention):
             on_token[token].append(mention)
+    hiding: set[Mention] = set()
     for mention in sorted(found, key=_precedence):
         tokens = _tokens(mention)
         rivals = {m for token in tokens for m in on_token[token] if m in kept}
         winners = {r: _winner(r, mention, ontology, nested) for r in rivals}
-        if any(winner is rival for rival, winner in winners.items()):
+        if beaten_by := [rival for rival, winner in winners.items() if winner is rival]:
+            hiding.update(beaten_by if _is_sure(mention) else ())
             continue
         for rival, winner in winners.items():
             if winner is mention:
                 del kept[rival]
+                hiding.update([mention] if _is_sure(rival) else ())
         kept[mention] = None
         for token in tokens:
             on_token[token].append(mention)
-    return list(kept)
+    # A veto of a loose hit would also lose the sure one that it has displaced.
+    return [m._replace(loose=False) if m.loose and m in hiding else m for m in kept]
+
+
+def _is_sure(mention: "Mention") -> bool:
+    return not mention.loose and mention.source not in MODEL_SOURCES
 
 
 def _tokens(mention: "Mention") -> set[int]:

@@ -1,6 +1,6 @@
 """Tokens and sentences."""
 
 from .layout import Layout, layout
-from .tokenizer import MAX_LENGTH, RegexTokenizer, blank_pipeline
+from .tokenizer import RegexTokenizer, blank_pipeline
 
-__all__ = ["MAX_LENGTH", "Layout", "RegexTokenizer", "blank_pipeline", "layout"]
+__all__ = ["Layout", "RegexTokenizer", "blank_pipeline", "layout"]

@@ -12,9 +12,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from ..limits import MAX_LENGTH
 from .layout import layout
-
-MAX_LENGTH = 5_000_000
 
 _TOKEN = re.compile(
     r"""(

@@ -5,9 +5,9 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
-from spacy_medssl import MedsslError, text
+from spacy_medssl import MedsslError
 from spacy_medssl.formats import BadRecord, ReadOptions, read_records, require_good
-from spacy_medssl.formats.records import MAX_LENGTH
+from spacy_medssl.limits import MAX_LENGTH
 
 BIOC = """<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE collection SYSTEM "BioC.dtd">
@@ -154,7 +154,6 @@ def test_a_folder(tmp_path):
     ],
 )
 def test_the_limit(read, name, form):
-    assert MAX_LENGTH == text.MAX_LENGTH
     assert len(read(name, form % ("a" * MAX_LENGTH))[0].text) == MAX_LENGTH
     (refused,) = read(name, form % ("a" * (MAX_LENGTH + 1)))
     assert (

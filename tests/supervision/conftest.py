@@ -51,9 +51,9 @@ def small_nlp(small_model):
 @pytest.fixture(scope="session")
 def quick_config(tmp_path_factory):
     """Settings for an encoder too small to learn at the usual rate."""
-    changes = {"learn_rate": 0.01, "batch_tokens": 120, "least_steps": 60}
+    changes = {"learn_rate": 0.01, "batch_tokens": 100, "least_steps": 30}
     overrides = {f"finetune.{name}": value for name, value in changes.items()}
-    overrides |= {"finetune.most_epochs": 40, "finetune.encoder.dropout": 0.0}
+    overrides["finetune.encoder.dropout"] = 0.0
     path = tmp_path_factory.mktemp("config") / "quick.cfg"
     read_config("hpo_finetune.cfg", overrides).to_disk(path, interpolate=False)
     return path

@@ -1,14 +1,17 @@
 import json
 from itertools import islice
 
+import numpy
 import pytest
 
 import spacy_medssl
 from spacy_medssl.formats.gold import write_gold
+from spacy_medssl.hpo.reference import Gold
 from spacy_medssl.training import loop
 from spacy_medssl.training.hpo.labelling import write_lines
-from spacy_medssl.training.hpo.supervision.finetuning import count_steps, hold_out
+from spacy_medssl.training.hpo.supervision.finetuning import hold_out, schedule
 from spacy_medssl.training.hpo.supervision.mixing import make_finetuning_corpus
+from spacy_medssl.training.hpo.supervision.recalibration import recalibrate
 
 FEVER, SCOLIOSIS = "HP:0001945", "HP:0002650"
 
@@ -104,13 +107,47 @@ def test_replay_has_its_share_of_the_tokens(small_nlp, tmp_path, replay):
     assert [(s.text, s.kb_id_) for s in gold[0].y.spans["hpo"]] == [("zzq", FEVER)]
 
 
-@pytest.mark.parametrize(("tokens", "steps"), [(10, 2), (1000, 100), (10_000, 800)])
-def test_the_steps_follow_the_size_of_the_gold(tokens, steps):
-    settings = {"epochs": 4, "least_steps": 100, "most_epochs": 10}
-    assert count_steps(tokens, settings | {"replay": 1, "batch_tokens": 100}) == steps
+@pytest.mark.parametrize(
+    ("tokens", "expected"),
+    [(10, (50, 100, 0.5)), (1600, (50, 256, 0.8)), (10_000, (200, 400, 1))],
+)
+def test_the_schedule_follows_the_size_of_the_gold(tokens, expected):
+    settings = {"epochs": 4, "least_steps": 50, "replay": 1, "batch_tokens": 400}
+    assert schedule(tokens, settings | {"learn_rate": 1}) == pytest.approx(expected)
 
 
-def test_no_text_is_both_taught_and_held_out(local_gold):
-    taught, held = hold_out(local_gold * 2, 0.2, seed=0)
-    assert (len(taught), len(held)) == (14, 4)
+def test_no_text_is_both_taught_and_held_out():
+    documents = [Gold(str(number), f"Note {number % 50}", ()) for number in range(100)]
+    taught, held = hold_out(documents, 0.1, seed=0)
+    assert (len(taught), len(held)) == (80, 10)
     assert {gold.text for gold in taught}.isdisjoint(gold.text for gold in held)
+    assert hold_out(documents[:99], 0.1, seed=0) == (documents[:99], [])
+
+
+def test_held_out_gold_is_scored_and_moves_the_saved_scores(
+    finetune, local_gold, small_nlp, tmp_path
+):
+    documents = [
+        gold._replace(text=f"{gold.text}\n\nBed {bed}")
+        for gold in local_gold[:10]
+        for bed in range(10)
+    ]
+    outcome = finetune("model", documents=documents)
+    assert "Gold: 90 documents" in outcome.err
+    assert "F1 on 10 held-out documents: 0.000 before, 1.000 after" in outcome.err
+    saved = spacy_medssl.load(tmp_path / "model").get_pipe("hpo_annotator")
+    assert saved.calibration != small_nlp.get_pipe("hpo_annotator").calibration
+
+
+def test_recalibration_weighs_the_gold_against_the_prior(small_model, small_nlp):
+    held = [Gold("", "She has scoliosssisss and a cough.", (FEVER,))] * 10
+    full, half = spacy_medssl.load(small_model), spacy_medssl.load(small_model)
+    recalibrate(full, held, prior_labels=0)
+    recalibrate(half, held, prior_labels=10)
+    old, new, mean = (p.get_pipe("hpo_annotator") for p in (small_nlp, full, half))
+    assert new.calibration.learnt[0] < old.calibration.learnt[0]
+    both = [old.calibration.learnt, new.calibration.learnt]
+    assert mean.calibration.learnt == pytest.approx(numpy.mean(both, 0), abs=1e-3)
+    score = (old.thresholds.score + new.thresholds.score) / 2
+    saved = half.config["components"]["hpo_annotator"]["thresholds"]["score"]
+    assert mean.thresholds.score == saved == pytest.approx(score)

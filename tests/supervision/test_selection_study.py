@@ -35,7 +35,7 @@ def test_the_table_gives_the_mean_and_spread_of_the_seeds():
 def test_a_study_runs_and_resumes(
     small_model, tiny_encoder, quick_config, local_gold, tmp_path, monkeypatch
 ):
-    settings = {"finetune.replay": 0.0, "finetune.most_epochs": 150}
+    settings = baseline.SETTINGS | {"finetune.least_steps": 60}
     monkeypatch.setattr(baseline, "SETTINGS", settings)
     tests = {"ward": local_gold}
     study = Study(

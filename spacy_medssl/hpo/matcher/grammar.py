@@ -9,6 +9,7 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
+from ...limits import REMEMBERED_WORDS
 from .lexicon import SPACE
 
 
@@ -139,7 +140,7 @@ def is_conjunct(link: Link, kinds: str, first: int, last: int, *, opens: bool) -
     return not (opens and _HAS_OWN_HEAD.search(before + kinds[first].upper()))
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=REMEMBERED_WORDS // 2)
 def link_between(shape: str) -> Link | None:
     """How the first and last word of a shape are joined, if they are."""
     between = shape[1:-1].replace(SPACE, "").replace("c/c", "c")  # and/or

@@ -5,6 +5,7 @@ import zlib
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from ...limits import REMEMBERED_WORDS
 from .spelling import PIECE, bases, plain, respell, shortenings, singulars
 
 # A kind is one letter, so that a phrase's shape is a string for a regex to judge.
@@ -83,7 +84,7 @@ class Lexicon:
     def __init__(self, table: dict[str, str]) -> None:
         self.table = table
         """Respelt word to its meaning, kind, family and lemma, joined by spaces."""
-        self.word = lru_cache(maxsize=50_000)(self._word)
+        self.word = lru_cache(maxsize=REMEMBERED_WORDS // 2)(self._word)
 
     def read(self, text: str) -> list[Word]:
         return [self.word(piece) for piece in PIECE.findall(plain(text))]

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from spacy.attrs import ORTH
 from spacy.tokens import Doc
 
+from ...limits import REMEMBERED_WORDS
 from ...text import layout
 from .lexicon import DASH, SPACE, STOP, Lexicon, Word
 
 _SEVERAL = "*"
 """The kind of a token that holds several words."""
-_CACHE_SIZE = 100_000
 _LONGEST_TOKEN = 100
 _HYPHEN = re.compile(r"(?<=[a-z])-(?=.)")
 _SHARED_STEM = re.compile(r"(?:hyper|hypo|micro|macro|post|pre)(?=\w{4})", re.I)
@@ -84,7 +84,7 @@ class Reader:
         return Passage(words, meanings, codes, kinds, tokens, compounds, bounds)
 
     def _words_of(self, doc: Doc) -> list[Word]:
-        if len(self._known) > _CACHE_SIZE:
+        if len(self._known) > REMEMBERED_WORDS:
             self._known = {}
         known, orths = self._known, doc.to_array(ORTH).tolist()
         for orth in filterfalse(known.__contains__, orths):

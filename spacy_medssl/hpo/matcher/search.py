@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy
 
+from ...limits import REMEMBERED_WORDS
 from .grammar import Link, link_between
 from .index import Bag, Index, Name
 from .lexicon import Word
@@ -142,7 +143,7 @@ def _read(places: tuple[int, ...], bag: Bag, passage: Passage) -> Hit | None:
     return None
 
 
-@lru_cache(maxsize=30_000)
+@lru_cache(maxsize=REMEMBERED_WORDS // 2)
 def _readings(
     bag: Bag, words: tuple[Word, ...], shapes: tuple[str, ...]
 ) -> list[_Reading]:

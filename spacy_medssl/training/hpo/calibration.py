@@ -22,7 +22,7 @@ from ...hpo.scorer import predictions, score_predictions
 from .gold_corpora import CORPORA
 
 _SEARCHED = {
-    "score": (0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6),
+    "score": (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6),
     "loose": (0.0, 0.2, 0.3, 0.4, 0.5),
 }
 _FITTED_ABOVE_SCORE = 0.05

@@ -15,12 +15,11 @@ from ..calibration import annotator_of
 
 SETTINGS = {
     "finetune.replay": 0.0,
-    "finetune.epochs": 12,
-    "finetune.least_steps": 250,
-    "finetune.most_epochs": 30,
-    "finetune.learn_rate": 0.001,
+    "finetune.epochs": 15,
+    "finetune.least_steps": 300,
+    "finetune.prior_labels": 0,
 }
-"""It has everything to learn, and nothing to forget."""
+"""It has everything to learn, its scores included, and nothing to forget."""
 
 
 def untrained_like(

@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import spacy
 from spacy.language import Language
@@ -13,15 +13,25 @@ from thinc.api import Config
 from ....encoder.export import encoder_settings, export_pipeline
 from ....errors import MedsslError
 from ....hpo.reference import Gold
+from ....hpo.scorer import score_pipeline
 from ....pipelines import save_pipeline
 from ...loop import read_config, train_pipeline
 from ..calibration import annotator_of
 from ..labelling import Sentence, write_lines
 from . import mixing  # noqa: F401  (registers the corpus reader)
 from .placing import make_lessons
+from .recalibration import recalibrate
 from .selection import select
 
 CONFIG = "hpo_finetune.cfg"
+_SMALLEST_BATCH = 100
+_LEAST_TO_HOLD_OUT = 100
+
+
+class Schedule(NamedTuple):
+    steps: int
+    batch_tokens: int
+    learn_rate: float
 
 
 @spacy.registry.callbacks("medssl.export.v1")
@@ -44,37 +54,48 @@ def finetune(
     settings = read_config(config, {**(overrides or {}), **given})
     own = settings.interpolate()["finetune"]
 
-    passages = _passages(start, documents)
+    taught, held = hold_out(documents, own["held_out"], settings["system"]["seed"])
+    passages = _passages(start, taught)
     write_lines(paths["passages"], (passage._asdict() for passage in passages))
     tokens = sum(len(start.make_doc(passage.text)) for passage in passages)
-    settings["training"]["max_steps"] = steps = count_steps(tokens, own)
-    settings["training"]["optimizer"]["learn_rate"]["warmup_steps"] = steps // 10
+    _set_schedule(settings["training"], schedule(tokens, own))
 
     _save_trainable(start, paths["start"], own)
     _source_components(settings, start)
     nlp = train_pipeline(settings, work / "training", gpu=0 if gpu else -1)
+    if held:
+        before, after = (score_pipeline(p, held)["hpo_exact_f"] for p in (start, nlp))
+        print(
+            f"F1 on {len(held):,} held-out documents: {before:.3f} before, "
+            f"{after:.3f} after",
+            file=sys.stderr,
+        )
+        recalibrate(nlp, held, own["prior_labels"])
     nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])
     nlp.meta.update(
         name="hpo_finetuned",
         description=f"{start.meta['name']} {start.meta['version']}, fine-tuned on "
-        f"{len(documents)} documents",
+        f"{len(taught)} documents",
         performance={},
     )
     return nlp
 
 
-def count_steps(tokens: int, settings: Mapping[str, Any]) -> int:
-    """Enough for the epochs, or for `least_steps` if that does not just memorise."""
-    an_epoch = tokens * (1 + settings["replay"]) / settings["batch_tokens"]
-    floor = min(settings["least_steps"], an_epoch * settings["most_epochs"])
-    return math.ceil(max(an_epoch * settings["epochs"], floor))
+def schedule(tokens: int, settings: Mapping[str, Any]) -> Schedule:
+    """Little gold gets smaller batches and a lower rate, and so still enough steps."""
+    total = tokens * (1 + settings["replay"]) * settings["epochs"]
+    full, least = settings["batch_tokens"], settings["least_steps"]
+    batch = min(full, max(round(total / least), _SMALLEST_BATCH))
+    rate = settings["learn_rate"] * math.sqrt(batch / full)
+    return Schedule(max(round(total / batch), least), batch, rate)
 
 
 def hold_out(
     documents: Sequence[Gold], share: float, seed: int
 ) -> tuple[list[Gold], list[Gold]]:
     """The documents to train on, and the others. No text is on both sides."""
-    held = select(documents, int(share * len(documents)), seed=seed)
+    count = int(share * len(documents)) if len(documents) >= _LEAST_TO_HOLD_OUT else 0
+    held = select(documents, count, seed=seed)
     texts = {gold.text for gold in held}
     return [gold for gold in documents if gold.text not in texts], held
 
@@ -91,6 +112,14 @@ def _passages(start: Language, documents: Sequence[Gold]) -> list[Sentence]:
         raise MedsslError(f"The gold has {report}")
     print(f"Gold: {len(documents):,} documents, {report}", file=sys.stderr)
     return [passage for own in passages for passage in own]
+
+
+def _set_schedule(training: dict[str, Any], plan: Schedule) -> None:
+    training["max_steps"] = plan.steps
+    training["batcher"]["size"] = plan.batch_tokens
+    training["optimizer"]["learn_rate"].update(
+        initial_rate=plan.learn_rate, warmup_steps=plan.steps // 10
+    )
 
 
 def _save_trainable(start: Language, folder: Path, settings: Mapping[str, Any]) -> None:

@@ -20,9 +20,9 @@ from ....outputs import whole_file
 from ....pipelines import locate_pipeline
 from ...loop import read_config
 from ...pet.saving import resumable
-from ..calibration import TuningSet, calibrate
 from . import baseline
 from .finetuning import CONFIG, finetune, hold_out
+from .recalibration import recalibrate
 from .selection import disagreements, entropies, select
 
 STRATEGIES = ("entropy", "random", "oracle")
@@ -34,7 +34,6 @@ UNCHANGED = "none"
 EVERYTHING = "all"
 
 _RULES = ("hpo_matcher", "hpo_measurements")
-_BASELINE_HELD_OUT = 0.1
 
 Result = dict[str, Any]
 
@@ -131,16 +130,15 @@ class Study:
         if cell.arm == UNCHANGED:
             yield cell.arm, start
         elif cell.arm == BASELINE:
-            # Unlike the bundled pipeline, it has no thresholds yet.
-            taught, held = hold_out(documents, _BASELINE_HELD_OUT, cell.seed)
+            share = read_config(self.config)["finetune"]["held_out"]
+            taught, held = hold_out(documents, share, cell.seed)
             new = baseline.untrained_like(start, self.encoder, taught, cell.seed)
-            nlp = tune(new, taught, overrides=baseline.SETTINGS | seeded)
-            calibrate(nlp, [TuningSet("held out", held)])
+            nlp = tune(new, documents, overrides=baseline.SETTINGS | seeded)
             yield BASELINE, nlp
             for name in nlp.pipe_names:
                 if nlp.get_pipe_meta(name).factory in _RULES:
                     nlp.remove_pipe(name)
-            calibrate(nlp, [TuningSet("held out", held)])
+            recalibrate(nlp, held, prior_labels=0)
             yield BASELINE_ALONE, nlp
         else:
             if cell.arm == LABELS_ONLY:

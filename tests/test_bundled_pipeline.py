@@ -1,0 +1,253 @@
+"""The bundled pipeline, as users meet it."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import spacy
+from spacy.tokens import Doc, DocBin
+
+import spacy_medssl
+from spacy_medssl import MedsslError
+from spacy_medssl.hpo.mentions import read_mentions
+from spacy_medssl.loading import BUNDLED_PIPELINE
+from spacy_medssl.ontology import Ontology, Term
+from spacy_medssl.pipelines import open_pipeline, save_pipeline
+
+FEVER = "HP:0001945"
+TEXT = "She felt feverish. No seizures."
+NOTES = [
+    TEXT,
+    "",
+    "His sister has scoliosis. He keeps throwing up and his ears stick out.",
+    "Sodium 121 mmol/L. Possible pneumonia.",
+    "He was transfused for low platelets after a sudden drop in blood pressure.",
+]
+CASES = [
+    json.loads(line)
+    for line in Path(__file__)
+    .with_name("clinical_cases.jsonl")
+    .read_bytes()
+    .splitlines()
+]
+
+
+def mentions(doc):
+    return [(span.text, span.label_, span._.hpo) for span in doc.spans["hpo"]]
+
+
+def test_the_first_example(nlp):
+    doc = nlp(TEXT)
+    fever, seizure = doc.spans["hpo"]
+    assert (fever.text, fever.kb_id_, fever.label_) == ("feverish", FEVER, "Fever")
+    assert fever._.hpo.source in ("frequent", "embedding")
+    assert (seizure._.hpo.negated, seizure._.hpo.cue) == (True, "No")
+    assert (doc._.hpo_ids, doc._.hpo_release) == ([FEVER], "2026-02-16")
+
+
+def test_feverish_is_listed_nowhere(fast_nlp, ontology):
+    assert fast_nlp(TEXT)._.hpo_ids == []
+    assert b"feverish" not in ontology._to_json().lower()
+    for path in BUNDLED_PIPELINE.parent.rglob("*"):
+        if path.suffix in (".toml", ".tsv", ".txt"):
+            assert "feverish" not in path.read_text(encoding="utf-8").lower()
+
+
+@pytest.mark.parametrize("case", CASES, ids=[case["text"] for case in CASES])
+def test_clinical_cases(nlp, ontology, case):
+    doc = nlp(case["text"])
+    found = read_mentions(doc)
+    implied = set(doc._.hpo_ids).union(*map(ontology.ancestors, doc._.hpo_ids))
+    assert set(case.get("present", ())) <= implied
+    for flag in "negated", "family", "uncertain":
+        assert set(case.get(flag, ())) <= {m.hpo_id for m in found if getattr(m, flag)}
+    assert {m.hpo_id for m in found}.isdisjoint(case.get("absent", ()))
+
+
+@pytest.mark.parametrize("text", ["", "   ", "\n\r\n", "\u200b", "."])
+def test_text_without_words(nlp, text):
+    doc = nlp(text)
+    assert (doc.text, list(doc.spans["hpo"]), doc._.hpo_ids) == (text, [], [])
+
+
+def test_a_finding_at_the_end_of_a_long_text_without_punctuation(nlp):
+    text = "the visit went as planned and " * 1500 + "she felt feverish"
+    (span,) = nlp(text).spans["hpo"]
+    assert (span.kb_id_, span.end_char) == (FEVER, len(text))
+
+
+def test_results_do_not_depend_on_the_batch(nlp):
+    alone = [mentions(nlp(text)) for text in NOTES]
+    assert [mentions(doc) for doc in nlp.pipe(NOTES * 3)] == alone * 3
+
+
+def test_results_survive_a_docbin(nlp):
+    docs = list(nlp.pipe(NOTES))
+    saved = DocBin(docs=docs).to_bytes()
+    loaded = list(DocBin().from_bytes(saved).get_docs(spacy.blank("en").vocab))
+    assert list(map(mentions, loaded)) == list(map(mentions, docs))
+    assert [doc._.hpo_ids for doc in loaded] == [doc._.hpo_ids for doc in docs]
+
+
+def test_lost_flags_never_read_as_affirmed(nlp):
+    merged = Doc.from_docs([nlp("No seizures."), nlp("No fever.")])
+    with pytest.raises(MedsslError, match="lost its flags"):
+        _ = merged._.hpo_ids
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_two_processes(method, tmp_path):
+    script = tmp_path / "two.py"
+    script.write_text(
+        "import multiprocessing, spacy_medssl\n"
+        "if __name__ == '__main__':\n"
+        f"    multiprocessing.set_start_method({method!r})\n"
+        "    nlp = spacy_medssl.load()\n"
+        "    def run(**options):\n"
+        f"        docs = nlp.pipe({NOTES!r}, batch_size=2, **options)\n"
+        "        return [[(s.label_, s._.hpo) for s in d.spans['hpo']] for d in docs]\n"
+        "    alone = run()\n"
+        "    assert any(alone) and run(n_process=2) == alone\n"
+    )
+    subprocess.run([sys.executable, script], check=True, timeout=240)
+
+
+def test_components_can_be_sourced_behind_the_stock_tokenizer(nlp, tmp_path):
+    source, other = spacy_medssl.load(), spacy.blank("en")
+    other.add_pipe("sentencizer")
+    for name in source.pipe_names:
+        other.add_pipe(name, source=source)
+    other.to_disk(tmp_path)
+    for pipeline in other, spacy.load(tmp_path):
+        assert [pipeline(t)._.hpo_ids for t in NOTES] == [
+            nlp(t)._.hpo_ids for t in NOTES
+        ]
+
+
+def test_the_bundled_weights_agree_on_both_back_ends(nlp):
+    backend = {"components.hpo_annotator.model.encoder.backend": "torch"}
+    on_torch = spacy.load(BUNDLED_PIPELINE, config=backend)
+    for text in NOTES:
+        served, trainable = read_mentions(nlp(text)), read_mentions(on_torch(text))
+        assert [m[:3] for m in served] == [m[:3] for m in trainable]
+        assert [m.score for m in served] == pytest.approx(
+            [m.score for m in trainable], abs=0.05
+        )
+
+
+def test_nested_keeps_the_terms_inside_a_mention(nlp):
+    text = "He has a basal cell carcinoma."
+    outer = {span.label_ for span in nlp(text).spans["hpo"]}
+    nested = {span.label_ for span in spacy_medssl.load(nested=True)(text).spans["hpo"]}
+    assert outer == {"Basal cell carcinoma"}
+    assert nested == {"Basal cell carcinoma", "Carcinoma"}
+
+
+def test_a_new_release_needs_no_retraining(ontology, tmp_path):
+    new_fever, glow = "HP:9000001", "HP:9000002"
+    terms = [
+        term._replace(
+            id=new_fever if term.id == FEVER else term.id,
+            parents=tuple(new_fever if p == FEVER else p for p in term.parents),
+        )
+        for term in ontology.values()
+    ]
+    terms.append(Term(glow, "Luminous earlobes", parents=("HP:0000363",)))
+    release = tmp_path / "hpo.json.gz"
+    release.write_bytes(Ontology("2030-01-01", terms, {FEVER: new_fever}).to_bytes())
+    synonyms = tmp_path / "ours.tsv"
+    synonyms.write_text(f"{FEVER}\tcode red warmth\n")
+    nlp = spacy_medssl.load(ontology=release, synonyms=synonyms)
+    save_pipeline(nlp, tmp_path / "saved")
+    for pipeline in nlp, spacy.load(tmp_path / "saved"):
+        for text, hpo_id, is_listed in [
+            ("She has luminous earlobes.", glow, True),
+            ("She has luminescent earlobes.", glow, False),
+            ("She felt feverish.", new_fever, False),
+            ("She has code red warmth.", new_fever, True),
+            ("Temperature 39.5 °C.", new_fever, True),
+        ]:
+            doc = pipeline(text)
+            (mention,) = read_mentions(doc)
+            assert (mention.hpo_id, doc._.hpo_release) == (hpo_id, "2030-01-01")
+            assert (mention.source in ("dictionary", "measurement")) == is_listed
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "config.cfg",
+        "meta.json",
+        "hpo_annotator/manifest.json",
+        "hpo_annotator/encoder.safetensors",
+        "hpo_annotator/names.safetensors",
+    ],
+)
+@pytest.mark.parametrize("damage", ["missing", "cut"])
+def test_a_damaged_pipeline_gives_one_line(tmp_path, name, damage):
+    folder = shutil.copytree(BUNDLED_PIPELINE, tmp_path / "pipeline")
+    if damage == "missing":
+        (folder / name).unlink()
+    else:
+        os.truncate(folder / name, (folder / name).stat().st_size // 2 - 20)
+    with pytest.raises(MedsslError, match=re.escape(str(folder))) as raised:
+        open_pipeline(folder)
+    assert "\n" not in str(raised.value)
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    folder = shutil.copytree(BUNDLED_PIPELINE, tmp_path / "pipeline")
+    (folder / "hpo_matcher" / "manifest.json").write_text(
+        '{"format_version": 99, "crc32": {}}'
+    )
+    with pytest.raises(MedsslError, match="upgrade spacy-medssl"):
+        spacy_medssl.load(folder)
+
+
+OFFLINE = """
+import os, sys
+sockets, telemetry = [], []
+
+def watch(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
+        sockets.append(event)
+        raise RuntimeError(event)
+    if event == "import" and arguments[0] == "onnxruntime":
+        telemetry.append(os.environ.get("ORT_DISABLE_TELEMETRY"))
+
+sys.addaudithook(watch)
+from spacy_medssl.cli import main
+sys.argv = ["medssl", "annotate", "--text", "She felt feverish."]
+try:
+    main()
+except SystemExit as stop:
+    assert not stop.code
+assert (sockets, telemetry) == ([], ["1"]), (sockets, telemetry)
+assert not sys.modules.get("torch")
+"""
+
+
+def test_annotating_needs_no_torch_and_attempts_no_connection():
+    environment = os.environ | {"ORT_DISABLE_TELEMETRY": "0"}
+    printed = subprocess.check_output([sys.executable, "-c", OFFLINE], env=environment)
+    assert FEVER.encode() in printed
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+def test_native_code_attempts_no_connection_either(tmp_path):
+    log = tmp_path / "calls"
+    trace = [
+        "strace",
+        "-f",
+        "--seccomp-bpf",
+        "-e",
+        "trace=connect,sendto,sendmsg,execve",
+    ]
+    subprocess.run([*trace, "-o", log, sys.executable, "-c", OFFLINE], check=True)
+    assert "execve(" in log.read_text()
+    assert "AF_INET" not in log.read_text()

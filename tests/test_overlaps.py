@@ -1,0 +1,43 @@
+import pytest
+
+from spacy_medssl.hpo.mentions import Mention
+from spacy_medssl.hpo.overlaps import settle
+
+SEIZURE, FOCAL_SEIZURE, FEVER = "HP:0001250", "HP:0007359", "HP:0001945"
+
+
+def listed(start, end, hpo_id, score=0.9, **more):
+    return Mention(start, end, hpo_id, score, "dictionary", **more)
+
+
+def learnt(start, end, hpo_id, score=0.6):
+    return Mention(start, end, hpo_id, score, "embedding")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "kept", "kept_if_nested"),
+    [
+        (listed(1, 2, SEIZURE), listed(0, 2, FOCAL_SEIZURE), [1], [0, 1]),
+        (listed(0, 3, SEIZURE), listed(1, 3, FOCAL_SEIZURE), [1], [0, 1]),
+        (listed(0, 2, SEIZURE), listed(0, 4, FEVER, gaps=(1, 2)), [0, 1], [0, 1]),
+        (listed(1, 2, SEIZURE), learnt(0, 2, FOCAL_SEIZURE), [1], [0, 1]),
+        (listed(1, 2, SEIZURE), learnt(0, 2, FEVER, 0.99), [0], [0]),
+        (listed(0, 2, FOCAL_SEIZURE), learnt(0, 3, SEIZURE), [0], [0]),
+        (listed(0, 3, SEIZURE, gaps=(1,)), learnt(1, 2, FEVER), [0, 1], [0, 1]),
+        (learnt(0, 2, SEIZURE, 0.5), learnt(1, 3, FEVER), [1], [1]),
+    ],
+)
+def test_overlaps(ontology, first, second, kept, kept_if_nested):
+    pair = [first, second]
+    earlier = [m for m in pair[:1] if m.source == "dictionary"]
+    for nested, places in (False, kept), (True, kept_if_nested):
+        settled = settle(earlier, pair[len(earlier) :], ontology, nested=nested)
+        assert set(settled) == {pair[place] for place in places}
+
+
+@pytest.mark.parametrize("score", [0.5, 0.95])
+def test_a_loose_hit_that_hides_a_sure_one_is_not_open_to_a_veto(ontology, score):
+    outer = listed(0, 2, FOCAL_SEIZURE, score, loose=True)
+    assert settle([], [outer], ontology, nested=False) == [outer]
+    both = settle([], [outer, listed(1, 2, SEIZURE)], ontology, nested=False)
+    assert both == [outer._replace(loose=False)]

@@ -40,12 +40,12 @@ def _read_gold(path: str, nlp: Language) -> Iterator[Example]:
 
 @spacy.registry.callbacks("medssl.use_ontology.v1")
 def make_ontology_setter(
-    path: str | None, synonyms: str | None = None
+    path: str | None,
 ) -> Callable[[Language], Language]:
     """Give every HPO component this release, before they are initialised."""
-    return partial(_set_ontology, path, synonyms)
+    return partial(_set_ontology, path)
 
 
-def _set_ontology(path: str | None, synonyms: str | None, nlp: Language) -> Language:
-    use_ontology(nlp, load_ontology(path, synonyms=synonyms))
+def _set_ontology(path: str | None, nlp: Language) -> Language:
+    use_ontology(nlp, load_ontology(path))
     return nlp

@@ -127,7 +127,7 @@ def test_survives_pickling_and_saving(custom_nlp, tmp_path):
 
 
 def test_works_in_memory_zones_and_after_the_cache_is_emptied(monkeypatch):
-    monkeypatch.setattr(passage, "_CACHE_SIZE", 3)
+    monkeypatch.setattr(passage, "REMEMBERED_WORDS", 3)
     nlp = blank_pipeline()
     nlp.add_pipe("hpo_matcher")
     for number in range(3):

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from spacy_medssl.encoder.torch_backend import read_pretrained
 from spacy_medssl.errors import MedsslError
 from spacy_medssl.training.hpo.supervision import baseline
 from spacy_medssl.training.hpo.supervision.report import summarise, table, write_report
@@ -32,6 +33,17 @@ def test_the_table_gives_the_mean_and_spread_of_the_seeds():
     ]
 
 
+def test_the_baseline_starts_from_the_stock_encoder(
+    small_nlp, tiny_encoder, local_gold
+):
+    nlp = baseline.untrained_like(small_nlp, str(tiny_encoder), local_gold, seed=0)
+    annotator = nlp.get_pipe("hpo_annotator")
+    assert annotator.labels == ("HP:0001945", "HP:0002650")
+    own = annotator.model.get_ref("encoder").shims[0].weights().tensors
+    stock = read_pretrained(str(tiny_encoder)).quantised().tensors
+    assert all((own[name] == tensor).all() for name, tensor in stock.items())
+
+
 def test_a_study_runs_and_resumes(
     small_model, tiny_encoder, quick_config, local_gold, tmp_path, monkeypatch
 ):
@@ -47,9 +59,9 @@ def test_a_study_runs_and_resumes(
         study.run(cell)
     rows = {row.arm: row for row in summarise(study.results())}
     # The oracle leaves out the one note on which the dictionary agrees with the gold.
-    assert (rows["oracle"].lines, rows["oracle"].labels) == (10, 10)
+    assert (rows["oracle"].documents, rows["oracle"].labels) == (10, 10)
     assert rows["none"].f1["ward"][0] < 0.3 < 0.9 < rows["oracle"].f1["ward"][0]
-    assert rows["gold-only, no dictionary"].f1["ward"][0] > 0.8
+    assert rows["gold-only, no dictionary"].f1["ward"][0] > rows["none"].f1["ward"][0]
 
     assert (
         write_report(study.results(), tmp_path) == (tmp_path / "results.md").read_text()

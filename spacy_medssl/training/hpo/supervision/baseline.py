@@ -15,8 +15,8 @@ from ..calibration import annotator_of
 
 SETTINGS = {
     "finetune.replay": 0.0,
-    "finetune.epochs": 15,
-    "finetune.least_steps": 300,
+    "finetune.epochs": 12,
+    "finetune.least_steps": 200,
     "finetune.prior_labels": 0,
 }
 """It has everything to learn, its scores included, and nothing to forget."""

@@ -17,7 +17,7 @@ _ORDER = (UNCHANGED, *STRATEGIES, EVERYTHING, *ARMS[len(STRATEGIES) :], BASELINE
 class Row(NamedTuple):
     arm: str
     percent: int
-    lines: float
+    documents: float
     labels: float
     f1: dict[str, list[float]]
     """Exact F1 on each test set, for each seed."""
@@ -46,7 +46,7 @@ def table(rows: Sequence[Row]) -> str:
     header = ["Training", "Share", "Documents", "Labels", *rows[0].f1]
     lines = [header, ["---", *["---:"] * (len(header) - 1)]]
     for row in rows:
-        counts = f"{row.percent}%", f"{row.lines:,.0f}", f"{row.labels:,.0f}"
+        counts = f"{row.percent}%", f"{row.documents:,.0f}", f"{row.labels:,.0f}"
         lines.append([row.arm, *counts, *map(_mean_and_spread, row.f1.values())])
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 

@@ -14,7 +14,6 @@ from spacy_medssl.cli import options as opt
 from spacy_medssl.errors import MedsslError, require_extra
 from spacy_medssl.formats.gold import read_gold
 from spacy_medssl.script import run
-from spacy_medssl.training.hpo.supervision.finetuning import CONFIG
 from spacy_medssl.training.hpo.supervision.study import ARMS, Study, plan
 
 GOLD = Path("corpus/gold")
@@ -49,7 +48,7 @@ def main(
     encoder: Annotated[
         str, Option(help="The stock encoder that the baseline starts from.")
     ] = "sentence-transformers/all-MiniLM-L6-v2",
-    config: Annotated[str, Option(help="Fine-tuning settings.")] = CONFIG,
+    config: Annotated[Path | None, Option(help="As for medssl finetune.")] = None,
     model: opt.Model = None,
     gpu: opt.Gpu = False,
 ) -> None:

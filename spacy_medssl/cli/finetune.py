@@ -18,8 +18,9 @@ def finetune(
         Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")
     ],
     config: Annotated[
-        str, Option(metavar="FILE", help="Training settings of your own.")
-    ] = "hpo_finetune.cfg",
+        Path | None,
+        Option(metavar="FILE", help="A spaCy config with the settings to change."),
+    ] = None,
     seed: Annotated[int, Option(min=0, max=2**31, help="Fixes order and noise.")] = 0,
     overwrite: opt.Overwrite = False,
     model: opt.Model = None,
@@ -45,7 +46,7 @@ def finetune(
             start.load(),
             documents,
             work,
-            config=config,
+            changes=config,
             overrides={"system.seed": seed},
             gpu=gpu,
         )

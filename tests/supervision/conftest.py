@@ -14,7 +14,6 @@ from spacy_medssl.loading import use_ontology
 from spacy_medssl.pipelines import save_pipeline
 from spacy_medssl.text import blank_pipeline
 from spacy_medssl.training.hpo.stream import NoteStream
-from spacy_medssl.training.loop import read_config
 
 
 class Outcome(NamedTuple):
@@ -51,11 +50,8 @@ def small_nlp(small_model):
 @pytest.fixture(scope="session")
 def quick_config(tmp_path_factory):
     """Settings for an encoder too small to learn at the usual rate."""
-    changes = {"learn_rate": 0.01, "batch_tokens": 100, "least_steps": 30}
-    overrides = {f"finetune.{name}": value for name, value in changes.items()}
-    overrides["finetune.encoder.dropout"] = 0.0
     path = tmp_path_factory.mktemp("config") / "quick.cfg"
-    read_config("hpo_finetune.cfg", overrides).to_disk(path, interpolate=False)
+    path.write_text("[finetune]\nlearn_rate = 0.02\nleast_steps = 30\ndropout = 0")
     return path
 
 

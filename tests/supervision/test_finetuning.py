@@ -9,9 +9,10 @@ from spacy_medssl.formats.gold import write_gold
 from spacy_medssl.hpo.reference import Gold
 from spacy_medssl.training import loop
 from spacy_medssl.training.hpo.labelling import write_lines
-from spacy_medssl.training.hpo.supervision.finetuning import hold_out, schedule
+from spacy_medssl.training.hpo.supervision.finetuning import hold_out
 from spacy_medssl.training.hpo.supervision.mixing import make_finetuning_corpus
 from spacy_medssl.training.hpo.supervision.recalibration import recalibrate
+from spacy_medssl.training.hpo.supervision.settings import read_finetuning_config
 
 FEVER, SCOLIOSIS = "HP:0001945", "HP:0002650"
 
@@ -112,8 +113,25 @@ def test_replay_has_its_share_of_the_tokens(small_nlp, tmp_path, replay):
     [(10, (50, 100, 0.5)), (1600, (50, 256, 0.8)), (10_000, (200, 400, 1))],
 )
 def test_the_schedule_follows_the_size_of_the_gold(tokens, expected):
-    settings = {"epochs": 4, "least_steps": 50, "replay": 1, "batch_tokens": 400}
-    assert schedule(tokens, settings | {"learn_rate": 1}) == pytest.approx(expected)
+    given = {"epochs": 4, "least_steps": 50, "replay": 1, "learn_rate": 1}
+    overrides = {f"finetune.{name}": value for name, value in given.items()}
+    _, settings = read_finetuning_config(overrides=overrides)
+    assert settings.schedule(tokens) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[finetune]\nepoch = 3", "epoch: Extra inputs"),
+        ("[finetune]\nheld_out = 1", "held_out: Input should be less than 1"),
+        ("epochs: 3", "is not a spaCy config file"),
+    ],
+)
+def test_a_bad_setting_is_named(finetune, tmp_path, text, message):
+    (tmp_path / "mine.cfg").write_text(text)
+    outcome = finetune("model", "--config", tmp_path / "mine.cfg")
+    assert (outcome.code, outcome.err.count("\n")) == (1, 1)
+    assert message in outcome.err
 
 
 def test_no_text_is_both_taught_and_held_out():

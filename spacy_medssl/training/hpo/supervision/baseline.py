@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import spacy
 from spacy.language import Language
-from thinc.api import fix_random_seed
+from thinc.api import Config, fix_random_seed
 
 from ....encoder.export import encoder_settings, export_pipeline
 from ....formats.gold import gold_examples
@@ -31,7 +31,8 @@ def untrained_like(
     as that encoder reads them.
     """
     name, ontology = annotator_of(model)[0], ontology_of(model)
-    config = model.config.interpolate()
+    whole = model.config.interpolate()
+    config = Config({section: whole[section] for section in ("nlp", "components")})
     for _, settings in encoder_settings(config["components"][name]):
         settings.update(name=encoder, backend="torch")
     fix_random_seed(seed)

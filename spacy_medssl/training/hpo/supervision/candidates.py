@@ -1,6 +1,6 @@
 """The spans that the annotator considers, with their vectors."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 import numpy
@@ -17,7 +17,7 @@ from ....jobs.batches import BATCH_CHARACTERS
 Document = TypeVar("Document", Record, Gold)
 
 
-def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+def in_batches(documents: Iterable[Document]) -> Iterable[list[Document]]:
     return minibatch_by_words(
         documents, BATCH_CHARACTERS, get_length=lambda document: len(document.text) + 1
     )

@@ -1,10 +1,9 @@
 """Adapt a trained HPO pipeline to gold labels."""
 
-import math
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import spacy
 from spacy.language import Language
@@ -15,23 +14,16 @@ from ....errors import MedsslError
 from ....hpo.reference import Gold
 from ....hpo.scorer import score_pipeline
 from ....pipelines import save_pipeline
-from ...loop import read_config, train_pipeline
+from ...loop import train_pipeline
 from ..calibration import annotator_of
 from ..labelling import Sentence, write_lines
 from . import mixing  # noqa: F401  (registers the corpus reader)
 from .placing import make_lessons
 from .recalibration import recalibrate
 from .selection import select
+from .settings import Schedule, Settings, read_finetuning_config
 
-CONFIG = "hpo_finetune.cfg"
-_SMALLEST_BATCH = 100
 _LEAST_TO_HOLD_OUT = 100
-
-
-class Schedule(NamedTuple):
-    steps: int
-    batch_tokens: int
-    learn_rate: float
 
 
 @spacy.registry.callbacks("medssl.export.v1")
@@ -44,25 +36,28 @@ def finetune(
     documents: Sequence[Gold],
     work: Path,
     *,
-    config: str | Path = CONFIG,
+    changes: str | Path | None = None,
     overrides: Mapping[str, Any] | None = None,
     gpu: bool = False,
 ) -> Language:
-    """A new pipeline, exported to int8. A killed run goes on from `work`."""
-    paths = {"start": work / "start", "passages": work / "passages.jsonl"}
-    given = {f"paths.{name}": str(path) for name, path in paths.items()}
-    settings = read_config(config, {**(overrides or {}), **given})
-    own = settings.interpolate()["finetune"]
+    """A new pipeline, exported to int8. A killed run goes on from `work`.
 
-    taught, held = hold_out(documents, own["held_out"], settings["system"]["seed"])
+    changes: A config file with the values that differ from hpo_finetune.cfg.
+    """
+    config, settings = read_finetuning_config(changes, overrides)
+    taught, held = hold_out(documents, settings.held_out, config["system"]["seed"])
     passages = _passages(start, taught)
-    write_lines(paths["passages"], (passage._asdict() for passage in passages))
-    tokens = sum(len(start.make_doc(passage.text)) for passage in passages)
-    _set_schedule(settings["training"], schedule(tokens, own))
+    write_lines(work / "passages.jsonl", (passage._asdict() for passage in passages))
+    _save_trainable(start, work / "start", settings)
 
-    _save_trainable(start, paths["start"], own)
-    _source_components(settings, start)
-    nlp = train_pipeline(settings, work / "training", gpu=0 if gpu else -1)
+    config["paths"].update(
+        start=str(work / "start"), passages=str(work / "passages.jsonl")
+    )
+    tokens = sum(len(start.make_doc(passage.text)) for passage in passages)
+    _set_schedule(config["training"], settings.schedule(tokens))
+    _source_components(config, start)
+    nlp = train_pipeline(config, work / "training", gpu=0 if gpu else -1)
+
     if held:
         before, after = (score_pipeline(p, held)["hpo_exact_f"] for p in (start, nlp))
         print(
@@ -70,24 +65,15 @@ def finetune(
             f"{after:.3f} after",
             file=sys.stderr,
         )
-        recalibrate(nlp, held, own["prior_labels"])
+        recalibrate(nlp, held, settings.prior_labels)
     nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])
+    origin = f"{start.meta['name']} {start.meta['version']}"
     nlp.meta.update(
         name="hpo_finetuned",
-        description=f"{start.meta['name']} {start.meta['version']}, fine-tuned on "
-        f"{len(taught)} documents",
+        description=f"{origin}, fine-tuned on {len(taught):,} documents",
         performance={},
     )
     return nlp
-
-
-def schedule(tokens: int, settings: Mapping[str, Any]) -> Schedule:
-    """Little gold gets smaller batches and a lower rate, and so still enough steps."""
-    total = tokens * (1 + settings["replay"]) * settings["epochs"]
-    full, least = settings["batch_tokens"], settings["least_steps"]
-    batch = min(full, max(round(total / least), _SMALLEST_BATCH))
-    rate = settings["learn_rate"] * math.sqrt(batch / full)
-    return Schedule(max(round(total / batch), least), batch, rate)
 
 
 def hold_out(
@@ -122,20 +108,20 @@ def _set_schedule(training: dict[str, Any], plan: Schedule) -> None:
     )
 
 
-def _save_trainable(start: Language, folder: Path, settings: Mapping[str, Any]) -> None:
+def _save_trainable(start: Language, folder: Path, settings: Settings) -> None:
     """Save the same weights under a config that loads them into torch."""
     save_pipeline(start, folder)
     config = start.config.interpolate()
     annotator = config["components"][annotator_of(start)[0]]
-    annotator["objectives"].update(settings["objectives"])
+    annotator["objectives"]["doubted"] = settings.doubted
     for _, encoder in encoder_settings(annotator):
-        encoder.update(settings["encoder"])
+        encoder.update(backend="torch", dropout=settings.dropout)
     config.to_disk(folder / "config.cfg")
 
 
-def _source_components(settings: Config, start: Language) -> None:
+def _source_components(config: Config, start: Language) -> None:
     trained = annotator_of(start)[0]
     names = start.component_names
-    settings["nlp"] = start.config.interpolate()["nlp"]
-    settings["components"] = {name: {"source": "${paths.start}"} for name in names}
-    settings["training"]["frozen_components"] = [n for n in names if n != trained]
+    config["nlp"] = start.config.interpolate()["nlp"]
+    config["components"] = {name: {"source": "${paths.start}"} for name in names}
+    config["training"]["frozen_components"] = [n for n in names if n != trained]

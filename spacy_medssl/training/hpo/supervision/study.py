@@ -18,12 +18,12 @@ from ....hpo.scorer import score_pipeline
 from ....loading import BUNDLED_PIPELINE, load
 from ....outputs import whole_file
 from ....pipelines import locate_pipeline
-from ...loop import read_config
 from ...pet.saving import resumable
 from . import baseline
-from .finetuning import CONFIG, finetune, hold_out
+from .finetuning import finetune, hold_out
 from .recalibration import recalibrate
 from .selection import disagreements, entropies, select
+from .settings import read_finetuning_config
 
 STRATEGIES = ("entropy", "random", "oracle")
 BASELINE = "gold-only"
@@ -68,7 +68,7 @@ class Study:
     encoder: str
     """What the baseline starts from."""
     model: str | None = None
-    config: str | Path = CONFIG
+    changes: Path | None = None
     gpu: bool = False
 
     def remaining(self, cells: Iterable[Cell]) -> list[Cell]:
@@ -125,12 +125,12 @@ class Study:
         self, cell: Cell, start: Language, documents: list[Gold], work: Path
     ) -> Iterable[tuple[str, Language]]:
         """Each pipeline that the cell scores, ready when it is asked for."""
-        tune = partial(finetune, work=work, config=self.config, gpu=self.gpu)
+        tune = partial(finetune, work=work, changes=self.changes, gpu=self.gpu)
         seeded = {"system.seed": cell.seed}
         if cell.arm == UNCHANGED:
             yield cell.arm, start
         elif cell.arm == BASELINE:
-            share = read_config(self.config)["finetune"]["held_out"]
+            share = read_finetuning_config(self.changes)[1].held_out
             taught, held = hold_out(documents, share, cell.seed)
             new = baseline.untrained_like(start, self.encoder, taught, cell.seed)
             nlp = tune(new, documents, overrides=baseline.SETTINGS | seeded)
@@ -154,6 +154,6 @@ class Study:
         files = [folder / "config.cfg", *sorted(folder.glob("*/manifest.json"))]
         return content_hash(
             srsly.json_dumps([self.train, self.tests, baseline.SETTINGS, self.encoder]),
-            read_config(self.config).to_str(),
+            read_finetuning_config(self.changes)[0].to_str(),
             *(file.read_bytes() for file in files),
         )

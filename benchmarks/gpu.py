@@ -25,14 +25,14 @@ def stock(head: str, layers: int) -> Language:
         "@architectures": "spacy-transformers.TransformerListener.v1",
         "pooling": {"@layers": "reduce_mean.v1"},
     }
-    model = {
+    models: dict[str, dict[str, object]] = {
         "ner": {"use_upper": False},
         "textcat": {
             "@architectures": "spacy.TextCatCNN.v2",
             "exclusive_classes": True,
         },
-    }[head]
-    nlp.add_pipe(head, config={"model": model | {"tok2vec": listener}})
+    }
+    nlp.add_pipe(head, config={"model": models[head] | {"tok2vec": listener}})
     return initialised(nlp)
 
 

@@ -63,4 +63,5 @@ def ontology_of(nlp: "Language") -> Ontology:
 def _hpo_components(nlp: "Language") -> "list[UsesOntology]":
     from .hpo.component import UsesOntology
 
-    return [pipe for _, pipe in nlp.components if isinstance(pipe, UsesOntology)]
+    pipes: list[object] = [pipe for _, pipe in nlp.components]
+    return [pipe for pipe in pipes if isinstance(pipe, UsesOntology)]

@@ -16,8 +16,8 @@ from .onnx_backend import OnnxBackend
 def export_pipeline(nlp: Language) -> Language:
     """Change `nlp` in place, so that it runs and is saved without torch."""
     for name, component in nlp.components:
-        if isinstance(getattr(component, "model", None), Model):
-            export_model(component.model)
+        if isinstance(model := getattr(component, "model", None), Model):
+            export_model(model)
         for _, settings in encoder_settings(nlp.get_pipe_config(name)):
             settings["backend"] = "onnx"
     return nlp

@@ -83,7 +83,8 @@ def _forward(
 ) -> tuple[list[Floats2d], Callable[[list[Floats2d]], list[Doc]]]:
     if not docs:
         return [], lambda gradients: []
-    ops, backend = model.ops, cast(Backend, model.shims[0])
+    ops: Any = model.ops
+    backend = cast(Backend, model.shims[0])
     ids, counts = backend.pieces.split(docs)
     tokens = ops.alloc2f(len(counts), backend.width)
     by_doc = ops.xp.split(

@@ -45,7 +45,7 @@ class WordPieces:
         positions = dict(zip(keys, range(len(keys)), strict=True))
         for key in positions.keys() - known.keys():
             position = positions[key]
-            doc = docs[starts.searchsorted(position, side="right") - 1]
+            doc = docs[int(starts.searchsorted(position, side="right")) - 1]
             word = doc.vocab.strings[int(orths[position])]
             known[key] = self._split_word(word if glued[position] else " " + word)
         pieces = list(map(known.__getitem__, keys))

@@ -38,7 +38,7 @@ class RegexTokenizer:
             return Doc(self.vocab)
         parts = _TOKEN.split(text)
         doc = Doc(self.vocab, words=parts[1::3], spaces=list(map(bool, parts[2::3])))
-        starts = numpy.full(len(doc), -1, dtype=numpy.int64)
+        starts: Any = numpy.full(len(doc), -1, dtype=numpy.int64)
         starts[layout(doc, text).bounds[:-1]] = 1
         return doc.from_array([SENT_START], starts.view(numpy.uint64))
 

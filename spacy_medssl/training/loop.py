@@ -58,8 +58,8 @@ def train_pipeline(
         _models(nlp)[name].from_bytes(weights)
 
     settings = nlp.config.interpolate()
-    training = registry.resolve(settings["training"], schema=ConfigSchemaTraining)  # type: ignore[arg-type]
-    corpora = training["train_corpus"], training["dev_corpus"]
+    training = registry.resolve(settings["training"], schema=ConfigSchemaTraining)
+    corpora = [training["train_corpus"], training["dev_corpus"]]
     train_corpus, dev_corpus = resolve_dot_names(settings, corpora)
     evaluate = loop.create_evaluation_callback(
         nlp, dev_corpus, training["score_weights"]

@@ -50,7 +50,7 @@ class HpoAnnotator(UsesOntology, TrainablePipe):
         self.vocab = vocab
         self.model = model
         self.name = name
-        self.cfg = {"labels": []}
+        self.cfg: dict[str, list[str]] = {"labels": []}
         self.nested = nested
         self.thresholds = thresholds
         self.objectives = objectives
@@ -171,7 +171,7 @@ class HpoAnnotator(UsesOntology, TrainablePipe):
                 f"model {from_mean.get_dim('nO')}; run the embed step again"
             )
         if table.projection.shape == from_mean.get_param("W").shape:
-            from_mean.set_param("W", self.model.ops.asarray(table.projection.copy()))
+            from_mean.set_param("W", self.model.ops.xp.array(table.projection))
         self._targets = self._make_targets(table.hpo_ids, table.vectors)
 
     def update(
@@ -213,7 +213,7 @@ class HpoAnnotator(UsesOntology, TrainablePipe):
     def _make_targets(self, hpo_ids: list[str], vectors: numpy.ndarray) -> Targets:
         resolve = self.ontology.resolve
         return Targets(
-            table=self.model.ops.asarray(vectors),
+            table=self.model.ops.xp.asarray(vectors),
             rows={hpo_id: row for row, hpo_id in enumerate(hpo_ids)},
             classes={resolve(id_) or id_: i for i, id_ in enumerate(self.labels)},
         )

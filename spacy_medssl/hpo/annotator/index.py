@@ -89,7 +89,7 @@ class NameIndex:
     def search(self, ops: Ops, spans: Array, proposed: numpy.ndarray) -> Neighbours:
         """A concept's similarity is that of its nearest name."""
         if ops.name not in self._on_device:
-            self._on_device[ops.name] = ops.asarray(self._units)
+            self._on_device[ops.name] = ops.xp.asarray(self._units)
         names = self._on_device[ops.name]
         parts = []
         for first in range(0, len(spans), _SPANS_A_SEARCH):

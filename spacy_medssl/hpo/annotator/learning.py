@@ -70,7 +70,7 @@ def learn(
     share = 1 / max(len(starts), 1)
     losses = {}
     losses["relevance"], d_logits = relevance_loss(
-        logits, ops.asarray(truths), ops.asarray(weights)
+        logits, ops.xp.asarray(truths), ops.xp.asarray(weights)
     )
     d_words = backprop_relevance(d_logits * (share * objectives.relevance))
 
@@ -99,7 +99,8 @@ def _gold_spans(
     examples: Sequence[Example], words: Words, max_words: int, targets: Targets
 ) -> tuple[numpy.ndarray, numpy.ndarray, list[str], numpy.ndarray]:
     """The mentions' starts, lengths and IDs, and which words are in any."""
-    tokens, hpo_ids = [], []
+    tokens: list[int] = []
+    hpo_ids = []
     for first, example in zip(words.doc_starts.tolist(), examples, strict=False):
         place = layout(example.predicted)
         for span in example.reference.spans.get(SPANS_KEY, ()):

@@ -68,7 +68,7 @@ def _initialize(model: Model, X: list[Doc], Y: Any = None) -> None:
     hidden = relevance.get_dim("nH")
     relevance.layers[0].initialize(X=words)
     relevance.set_param("lengths", ops.alloc2f(relevance.get_dim("nK"), hidden))
-    relevance.set_param("W", glorot_uniform_init(ops, (1, hidden))[0])
+    relevance.set_param("W", glorot_uniform_init(ops, (1, hidden)).ravel())
     relevance.set_param("b", ops.alloc1f(1) + _RARE_LOGIT)
     from_mean, from_ends = model.get_ref("vectors").layers
     from_mean.initialize(X=words)

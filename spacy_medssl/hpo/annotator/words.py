@@ -76,7 +76,7 @@ class Words:
         """A vector for each word, and the backprop for those."""
         by_doc, backprop_docs = model(self.docs, is_train)
         xp = model.ops.xp
-        tokens, rows = xp.concatenate(by_doc), model.ops.asarray(self.tokens)
+        tokens, rows = xp.concatenate(by_doc), xp.asarray(self.tokens)
 
         def backprop(d_words: Array) -> None:
             d_tokens = xp.zeros_like(tokens)

@@ -23,7 +23,7 @@ from .gold_corpora import CORPORA
 
 _SEARCHED = {
     "score": (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6),
-    "loose": (0.0, 0.2, 0.3, 0.4, 0.5),
+    "loose": (0.0, 0.2, 0.3, 0.4),
 }
 _FITTED_ABOVE_SCORE = 0.05
 _RIDGE = 0.02

@@ -37,7 +37,7 @@ def realise(pattern: str, rng: Random) -> str:
 
 def written_wordings(ontology: Ontology) -> dict[str, list[str]]:
     """Model-written ways to say common terms, which only training sees."""
-    wordings = defaultdict(list)
+    wordings: dict[str, list[str]] = defaultdict(list)
     for path in sorted(DATA.glob("wordings_*.tsv")):
         with path.open(encoding="utf-8", newline="") as file:
             for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):

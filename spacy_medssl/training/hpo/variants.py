@@ -166,7 +166,7 @@ def _mistype(text: str, rng: Random) -> str:
     if not places:
         return text
     i = rng.choice(places)
-    first, second = text[i : i + 2]
+    first, second = text[i], text[i + 1]
     other = rng.choice(string.ascii_lowercase)
     typed = rng.choice([second, second + first, first * 2 + second, other + second])
     return text[:i] + typed + text[i + 2 :]

@@ -7,11 +7,11 @@ import typer
 from spacy_medssl.encoder import build_encoder
 from spacy_medssl.errors import require_extra
 from spacy_medssl.gpu import use_gpu
+from spacy_medssl.hpo.annotator.wordings import written_wordings
 from spacy_medssl.ontology import load_ontology
 from spacy_medssl.outputs import whole_folder
 from spacy_medssl.script import config_overrides, run
 from spacy_medssl.training.checkpoints import Checkpoint
-from spacy_medssl.training.hpo.phrasing import written_wordings
 from spacy_medssl.training.hpo.variants import Variants
 from spacy_medssl.training.loop import read_config
 

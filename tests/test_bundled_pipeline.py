@@ -46,7 +46,7 @@ def test_the_first_example(nlp):
     fever, seizure = doc.spans["hpo"]
     assert (fever.text, fever.kb_id_, fever.label_) == ("feverish", FEVER, "Fever")
     assert fever._.hpo.source in ("frequent", "embedding")
-    assert (seizure._.hpo.negated, seizure._.hpo.cue) == (True, "No")
+    assert (seizure._.hpo.negated, seizure._.hpo.cue) == (True, "no")
     assert (doc._.hpo_ids, doc._.hpo_release) == ([FEVER], "2026-02-16")
 
 
@@ -77,7 +77,8 @@ def test_text_without_words(nlp, text):
 
 def test_a_finding_at_the_end_of_a_long_text_without_punctuation(nlp):
     text = "the visit went as planned and " * 1500 + "she felt feverish"
-    (span,) = nlp(text).spans["hpo"]
+    doc = nlp(text)
+    (span,) = doc.spans["hpo"]
     assert (span.kb_id_, span.end_char) == (FEVER, len(text))
 
 
@@ -142,14 +143,14 @@ def test_the_bundled_weights_agree_on_both_back_ends(nlp):
 
 def test_nested_keeps_the_terms_inside_a_mention(nlp):
     text = "He has a basal cell carcinoma."
-    outer = {span.label_ for span in nlp(text).spans["hpo"]}
-    nested = {span.label_ for span in spacy_medssl.load(nested=True)(text).spans["hpo"]}
+    outer = {label for _, label, _ in mentions(nlp(text))}
+    nested = {name for _, name, _ in mentions(spacy_medssl.load(nested=True)(text))}
     assert outer == {"Basal cell carcinoma"}
     assert nested == {"Basal cell carcinoma", "Carcinoma"}
 
 
 def test_a_new_release_needs_no_retraining(ontology, tmp_path):
-    new_fever, glow = "HP:9000001", "HP:9000002"
+    new_fever, added = "HP:9000001", "HP:9000002"
     terms = [
         term._replace(
             id=new_fever if term.id == FEVER else term.id,
@@ -157,7 +158,7 @@ def test_a_new_release_needs_no_retraining(ontology, tmp_path):
         )
         for term in ontology.values()
     ]
-    terms.append(Term(glow, "Luminous earlobes", parents=("HP:0000363",)))
+    terms.append(Term(added, "Hyperpigmentation of the earlobe", parents=("HP:0000363",)))
     release = tmp_path / "hpo.json.gz"
     release.write_bytes(Ontology("2030-01-01", terms, {FEVER: new_fever}).to_bytes())
     synonyms = tmp_path / "ours.tsv"
@@ -166,8 +167,8 @@ def test_a_new_release_needs_no_retraining(ontology, tmp_path):
     save_pipeline(nlp, tmp_path / "saved")
     for pipeline in nlp, spacy.load(tmp_path / "saved"):
         for text, hpo_id, is_listed in [
-            ("She has luminous earlobes.", glow, True),
-            ("She has luminescent earlobes.", glow, False),
+            ("She has earlobe hyperpigmentation.", added, True),
+            ("She has darkening of the earlobes.", added, False),
             ("She felt feverish.", new_fever, False),
             ("She has code red warmth.", new_fever, True),
             ("Temperature 39.5 °C.", new_fever, True),

@@ -9,8 +9,14 @@ from ..errors import MedsslError
 
 PET = "PET"
 
+
+def _is_pet(doc: Doc) -> bool:
+    return doc._.pet_label == PET
+
+
+# spaCy pickles every getter for spawned workers, so none may be a lambda.
 Doc.set_extension("pet_label", default=None, force=True)
-Doc.set_extension("pet", getter=lambda doc: doc._.pet_label == PET, force=True)
+Doc.set_extension("pet", getter=_is_pet, force=True)
 
 
 def classes_of(labels: Sequence[str]) -> list[str]:

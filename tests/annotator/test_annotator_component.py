@@ -113,10 +113,10 @@ def test_a_doc_read_in_passages_gives_the_same_mentions(
     ("changes", "expected"),
     [
         ({}, [("HP:b", "frequent")]),
-        ({"frequent_probability": 0.5}, [("HP:a", "embedding")]),
+        ({"frequent_probability": 0.4}, [("HP:a", "embedding")]),
         ({"frequent": -1}, [("HP:a", "embedding")]),
         ({"frequent_similarity": 0.6}, [("HP:a", "embedding")]),
-        ({"frequent_probability": 0.5, "similarity": 0.5}, []),
+        ({"frequent_probability": 0.4, "similarity": 0.5}, []),
     ],
 )
 def test_the_decision_rule(changes, expected):

@@ -8,8 +8,8 @@ from scipy.special import expit, softmax
 from scipy.stats import entropy
 
 from spacy_medssl.formats import Record
-from spacy_medssl.hpo.annotator.index import names_of
 from spacy_medssl.hpo.annotator.reading import encode_phrases
+from spacy_medssl.hpo.annotator.wordings import names_of
 from spacy_medssl.training.hpo.supervision.candidates import read_candidates
 from spacy_medssl.training.hpo.supervision.selection import (
     entropies,

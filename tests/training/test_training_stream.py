@@ -3,10 +3,11 @@ from random import Random
 
 import pytest
 
+from spacy_medssl.hpo.annotator.wordings import WORDINGS, written_wordings
 from spacy_medssl.text import blank_pipeline
 from spacy_medssl.training.hpo.coordination import Coordinations
 from spacy_medssl.training.hpo.labelling import label_sentences, write_lines
-from spacy_medssl.training.hpo.phrasing import DATA, phrasing, written_wordings
+from spacy_medssl.training.hpo.phrasing import phrasing
 from spacy_medssl.training.hpo.stream import NoteStream
 from spacy_medssl.training.hpo.variants import Variants
 
@@ -76,7 +77,7 @@ def test_the_stream_is_endless_labelled_and_repeatable(small_ontology, tmp_path)
 def test_the_tables_name_live_terms(ontology):
     for section in phrasing()["examination"]:
         assert set(section["below"].split()) <= set(ontology)
-    for path in DATA.glob("wordings_*.tsv"):
+    for path in WORDINGS.glob("*.tsv"):
         for line in path.read_text(encoding="utf-8").splitlines()[1:]:
             hpo_id, name, _ = line.split("\t")
             assert ontology[hpo_id].name == name

@@ -15,13 +15,13 @@ _NEARER_BY = 0.05
 
 @dataclass(frozen=True)
 class Thresholds:
-    relevance: float = 0.02
+    relevance: float = 0.003
     """A span is named only above this probability of being a phenotype."""
-    frequent: float = 0.9
+    frequent: float = 0.5
     """The frequent class decides at this probability..."""
     distance: float = 0.9
     """...and otherwise the nearest concept, within this Euclidean distance."""
-    score: float = 0.35
+    score: float = 0.4
     """The least score of a mention from the model."""
     loose: float = 0.3
     """The least score of a loose dictionary hit, once the model has weighed it."""
@@ -30,8 +30,8 @@ class Thresholds:
 class Calibration(NamedTuple):
     """Logistic weights, the first of each for a constant."""
 
-    learnt: Features = (-6.0, 0.5, 7.0, 3.0, 0.5, 0.0)
-    loose: Features = (0.0, 1.0, 0.1, 0.0)
+    learnt: Features = (-9.0, 0.15, 9.0, 3.0, 1.0, 0.1)
+    loose: Features = (0.0, 0.5, 0.1, 0.5)
 
 
 class Proposal(NamedTuple):

@@ -1,4 +1,4 @@
-"""The vectors of every name and synonym, which spans are searched against."""
+"""The vectors of every term's wordings, which spans are searched against."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -10,21 +10,11 @@ import safetensors.numpy
 from thinc.api import Ops
 
 from ...encoder.weights import quantise_rows
-from ...ontology import Ontology, Term
+from ...ontology import Ontology
 from .model import Array
+from .wordings import indexed_wordings
 
 _SPANS_A_SEARCH = 256
-
-
-def names_of(term: Term) -> list[str]:
-    """A term's wordings. Abbreviations are left to the matcher, which sees case."""
-    synonyms = (
-        synonym.text
-        for synonym in term.synonyms
-        if synonym.scope in ("EXACT", "NARROW")
-        and synonym.type not in ("abbreviation", "obsolete_synonym")
-    )
-    return list({text.lower(): text for text in (term.name, *synonyms)}.values())
 
 
 class Neighbours(NamedTuple):
@@ -56,7 +46,7 @@ class NameIndex:
         earlier: "NameIndex | None" = None,
     ) -> "NameIndex":
         """Encode the names that an `earlier` index of the same model lacks."""
-        rows = [(i, n) for i, t in enumerate(ontology.values()) for n in names_of(t)]
+        rows = indexed_wordings(ontology)
         digests = (blake2b(name.encode(), digest_size=8).digest() for _, name in rows)
         keys = numpy.frombuffer(b"".join(digests), dtype="<u8")
         known = {}

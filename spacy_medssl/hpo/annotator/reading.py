@@ -16,7 +16,7 @@ from .words import PASSAGE_TOKENS, Passage, Words, passages
 _BATCH_TOKENS = 3 * PASSAGE_TOKENS
 _BATCH_PHRASES = 2048
 _LOWEST_LOGIT = -12.0
-_OUTSHONE_BY = 3.0
+_OUTSHONE_BY = 5.0
 
 
 class Candidate(NamedTuple):

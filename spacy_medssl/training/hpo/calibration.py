@@ -26,7 +26,7 @@ _SEARCHED = {
     "loose": (0.0, 0.2, 0.3, 0.4),
 }
 _FITTED_ABOVE_SCORE = 0.05
-_RIDGE = 0.02
+_RIDGE = 0.5
 
 
 class TuningSet(NamedTuple):
@@ -52,6 +52,7 @@ def calibrate(nlp: Language, sets: Sequence[TuningSet]) -> dict[str, float]:
     """Change `nlp` in place, and give the exact F1 that each set then has."""
     name, annotator = annotator_of(nlp)
     runs = [Run(nlp, tuning) for tuning in sets]
+    weights = [run.weight for run in runs]
     given = annotator.thresholds
     annotator.thresholds = replace(given, score=_FITTED_ABOVE_SCORE, loose=0.0)
     # Scores decide which of two overlapping spans is seen, so fit them twice.
@@ -66,7 +67,7 @@ def calibrate(nlp: Language, sets: Sequence[TuningSet]) -> dict[str, float]:
         options = {}
         for value in values:
             annotator.thresholds = replace(annotator.thresholds, **{field: value})
-            options[annotator.thresholds] = fmean(run.f1() for run in runs)
+            options[annotator.thresholds] = fmean([run.f1() for run in runs], weights)
         annotator.thresholds = max(options, key=options.__getitem__)
     nlp.get_pipe_config(name)["thresholds"] = asdict(annotator.thresholds)
     return {run.tuning.name: run.f1() for run in runs}
@@ -92,7 +93,11 @@ def fit_logistic(rows: Sequence[Row], start: Features) -> Features:
         gradient = (weights * (expit(logits) - truths)) @ features
         return loss + _RIDGE * drift @ drift, gradient + 2 * _RIDGE * drift
 
-    return tuple(minimize(objective, start, jac=True).x.round(4).tolist())
+    # Each feature but the constant is evidence in favour.
+    bounds = [(None, None), *[(0, None)] * (len(start) - 1)]
+    return tuple(
+        minimize(objective, start, jac=True, bounds=bounds).x.round(4).tolist()
+    )
 
 
 class Run:
@@ -100,6 +105,8 @@ class Run:
 
     def __init__(self, nlp: Language, tuning: TuningSet) -> None:
         self.tuning, self._pipes = tuning, [pipe for _, pipe in nlp.pipeline]
+        self.weight = sum(len(gold.hpo_ids) for gold in tuning.documents) ** 0.5
+        """A large set counts for more than a small one, but not in proportion."""
         self._annotator = annotator_of(nlp)[1]
         place = self._pipes.index(self._annotator)
         self._later = self._pipes[place + 1 :]
@@ -127,8 +134,7 @@ class Run:
         """The model's mentions and the loose hits that reach the output."""
         self.annotated()
         outcomes = list(self._outcomes())
-        # A large set counts for more than a small one, but not in proportion.
-        weight = max(len(outcomes), 1) ** -0.5
+        weight = self.weight / max(len(outcomes), 1)
         learnt, loose = (
             [(x, right, weight) for x, right, is_loose in outcomes if is_loose == kind]
             for kind in (False, True)

@@ -1,15 +1,11 @@
-"""The patterns and wordings that training sentences are made from."""
+"""The patterns that training sentences are made from."""
 
-import csv
 import re
 import tomllib
-from collections import defaultdict
 from functools import cache
 from pathlib import Path
 from random import Random
 from typing import Any
-
-from ...ontology import Ontology
 
 DATA = Path(__file__).parents[2] / "data" / "training"
 
@@ -33,14 +29,3 @@ def realise(pattern: str, rng: Random) -> str:
         if f"{{{slot}}}" in text:
             text = text.replace(f"{{{slot}}}", pick(slot + "s", rng))
     return text.replace("  ", " ").replace("the the", "the")
-
-
-def written_wordings(ontology: Ontology) -> dict[str, list[str]]:
-    """Model-written ways to say common terms, which only training sees."""
-    wordings: dict[str, list[str]] = defaultdict(list)
-    for path in sorted(DATA.glob("wordings_*.tsv")):
-        with path.open(encoding="utf-8", newline="") as file:
-            for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
-                if hpo_id := ontology.resolve(row["hpo_id"]):
-                    wordings[hpo_id] += row["wordings"].split(" | ")
-    return dict(wordings)

@@ -12,12 +12,12 @@ from spacy.tokens import Span, SpanGroup
 from spacy.training import Example
 
 from ...errors import MedsslError
+from ...hpo.annotator.wordings import written_wordings
 from ...hpo.mentions import SPANS_KEY
 from ...ontology import Ontology, load_ontology
 from .coordination import Segments
 from .labelling import Sentence, read_lines, read_sentences
 from .lines import Lines, concept_weights, framed
-from .phrasing import written_wordings
 from .variants import Variants
 
 LINES_A_NOTE = 8

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import permutations
 from typing import NamedTuple
 
-from ...hpo.annotator.index import names_of
+from ...hpo.annotator.wordings import names_of
 from ...hpo.matcher import word_families
 from ...ontology import Ontology
 

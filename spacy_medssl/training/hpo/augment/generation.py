@@ -14,7 +14,7 @@ from spacy.util import minibatch
 from thinc.api import warmup_linear
 
 from ....errors import MedsslError
-from ....hpo.annotator.index import names_of
+from ....hpo.annotator.wordings import names_of
 from ....ontology import Ontology
 from ...checkpoints import Checkpoint
 from ...progress import Progress

@@ -1,0 +1,43 @@
+"""The wordings that the annotator knows each term by."""
+
+import csv
+from collections import defaultdict
+from pathlib import Path
+
+from ...ontology import Ontology, Term
+
+WORDINGS = Path(__file__).parents[2] / "data" / "wordings"
+
+
+def names_of(term: Term) -> list[str]:
+    """A term's own. Abbreviations are left to the matcher, which sees case."""
+    synonyms = (
+        synonym.text
+        for synonym in term.synonyms
+        if synonym.scope in ("EXACT", "NARROW")
+        and synonym.type not in ("abbreviation", "obsolete_synonym")
+    )
+    return list({text.lower(): text for text in (term.name, *synonyms)}.values())
+
+
+def written_wordings(ontology: Ontology) -> dict[str, list[str]]:
+    """Model-written ways to say common terms, too loose to match by the letter."""
+    wordings: dict[str, list[str]] = defaultdict(list)
+    for path in sorted(WORDINGS.glob("*.tsv")):
+        with path.open(encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
+                if hpo_id := ontology.resolve(row["hpo_id"]):
+                    wordings[hpo_id] += row["wordings"].split(" | ")
+    return dict(wordings)
+
+
+def indexed_wordings(ontology: Ontology) -> list[tuple[int, str]]:
+    """Each with its term's place. A name of any term outranks a written wording."""
+    names = [names_of(term) for term in ontology.values()]
+    taken = {name.lower() for own in names for name in own}
+    written = written_wordings(ontology)
+    return [
+        (place, text)
+        for place, (hpo_id, own) in enumerate(zip(ontology, names, strict=True))
+        for text in own + [w for w in written.get(hpo_id, ()) if w.lower() not in taken]
+    ]

@@ -9,6 +9,9 @@ from spacy_medssl.ontology import Ontology, bundled_ontology
 
 REPO = Path(__file__).parents[1]
 
+# Tiny models gain nothing from threads, which spin badly on a busy machine.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):

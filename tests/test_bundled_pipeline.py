@@ -158,7 +158,9 @@ def test_a_new_release_needs_no_retraining(ontology, tmp_path):
         )
         for term in ontology.values()
     ]
-    terms.append(Term(added, "Hyperpigmentation of the earlobe", parents=("HP:0000363",)))
+    terms.append(
+        Term(added, "Hyperpigmentation of the earlobe", parents=("HP:0000363",))
+    )
     release = tmp_path / "hpo.json.gz"
     release.write_bytes(Ontology("2030-01-01", terms, {FEVER: new_fever}).to_bytes())
     synonyms = tmp_path / "ours.tsv"

@@ -9,11 +9,13 @@ from spacy_medssl.hpo.annotator import words
 from spacy_medssl.hpo.annotator.decision import Thresholds, propose
 from spacy_medssl.hpo.annotator.reading import Candidate, Reading
 from spacy_medssl.hpo.mentions import read_mentions
+from spacy_medssl.ontology import Ontology, Term
 from spacy_medssl.pipelines import save_pipeline
 from spacy_medssl.text import blank_pipeline
 from spacy_medssl.training.hpo.stream import to_example
 
 FEVER, COUGH, SEIZURE = "HP:0001945", "HP:0012735", "HP:0001250"
+NAMES = {FEVER: "Fever", COUGH: "Cough", SEIZURE: "Seizure"}
 NOTES = [
     [("He is ", None), ("burning up", FEVER), (" and ", None), ("barks", COUGH)],
     [("She ", None), ("barks", COUGH), (" at night.", None)],
@@ -34,14 +36,16 @@ CNN = {
 }
 
 
-def trained(ontology, encoder, *, steps=150, objectives=None, **model):
+def trained(encoder, *, steps=150, objectives=None, **model):
     fix_random_seed(0)
     nlp = blank_pipeline()
     model = {"@architectures": "medssl.HpoSpanModel.v1", "encoder": encoder, **model}
     config = {"model": model, "objectives": objectives or {}}
     nlp.add_pipe("hpo_annotator", config=config)
-    use_ontology(nlp, ontology)
-    examples = [to_example(nlp, note) for note in NOTES]
+    terms = [Term(hpo_id, name) for hpo_id, name in NAMES.items()]
+    use_ontology(nlp, Ontology("2000-01-01", terms, {}))
+    names = [[(name, hpo_id)] for hpo_id, name in NAMES.items()]
+    examples = [to_example(nlp, note) for note in NOTES + names]
     nlp.initialize(lambda: examples, sgd=(optimizer := make_optimizer(0.005)))
     for _ in range(steps):
         nlp.update(examples, sgd=optimizer)
@@ -56,8 +60,8 @@ def ours(folder):
     return {"@architectures": "medssl.Encoder.v1", "name": str(folder), "dropout": 0.0}
 
 
-def test_overfit_export_save_and_reload(small_ontology, tiny_encoder, tmp_path):
-    nlp = trained(small_ontology, ours(tiny_encoder))
+def test_overfit_export_save_and_reload(tiny_encoder, tmp_path):
+    nlp = trained(ours(tiny_encoder))
     expected = [("burning up", FEVER), ("barks", COUGH)]
     assert found(nlp(TEXT)) == expected
     assert found(nlp("He is at home and well.")) == []
@@ -70,14 +74,14 @@ def test_overfit_export_save_and_reload(small_ontology, tiny_encoder, tmp_path):
         loaded.update([to_example(loaded, NOTES[0])])
 
 
-def test_the_papers_decisions_by_token(small_ontology):
+def test_the_papers_decisions_by_token():
     objectives = {"distance_loss": "euclidean", "frequent": 1.0}
-    nlp = trained(small_ontology, CNN, objectives=objectives, max_span_words=1)
+    nlp = trained(CNN, objectives=objectives, max_span_words=1)
     assert found(nlp(TEXT)) == [("burning up", FEVER), ("barks", COUGH)]
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
-def test_a_stock_transformer_is_an_encoder_too(small_ontology, tiny_encoder):
+def test_a_stock_transformer_is_an_encoder_too(tiny_encoder):
     encoder = {
         "@architectures": "spacy-transformers.Tok2VecTransformer.v3",
         "name": str(tiny_encoder),
@@ -86,22 +90,20 @@ def test_a_stock_transformer_is_an_encoder_too(small_ontology, tiny_encoder):
         "get_spans": {"@span_getters": "spacy-transformers.doc_spans.v1"},
         "pooling": {"@layers": "reduce_mean.v1"},
     }
-    nlp = trained(small_ontology, encoder)
+    nlp = trained(encoder)
     assert found(nlp(TEXT)) == [("burning up", FEVER), ("barks", COUGH)]
 
 
-def test_the_same_seed_trains_the_same_model(small_ontology, tiny_encoder):
+def test_the_same_seed_trains_the_same_model(tiny_encoder):
     encoder = ours(tiny_encoder) | {"dropout": 0.1}
-    first, second = (trained(small_ontology, encoder, steps=3) for _ in range(2))
+    first, second = (trained(encoder, steps=3) for _ in range(2))
     pipes = [nlp.get_pipe("hpo_annotator") for nlp in (first, second)]
     assert pipes[0].to_bytes() == pipes[1].to_bytes()
 
 
 @pytest.mark.parametrize("joint", [" ", ".\n"])
-def test_a_doc_read_in_passages_gives_the_same_mentions(
-    small_ontology, monkeypatch, joint
-):
-    nlp = trained(small_ontology, CNN)
+def test_a_doc_read_in_passages_gives_the_same_mentions(monkeypatch, joint):
+    nlp = trained(CNN)
     text = joint.join([TEXT] * 60)
     whole = read_mentions(nlp(text))
     monkeypatch.setattr(words, "PASSAGE_TOKENS", 100)

@@ -4,24 +4,27 @@ import time
 from collections.abc import Sequence
 
 BERT_BASE = "google-bert/bert-base-uncased"
+_BATCH_PIECES = 512
 
 
-def bert_base_seconds(texts: Sequence[str], batch_size: int = 32) -> float:
+def bert_base_seconds(texts: Sequence[str]) -> float:
     """The time of a bare BERT-base fp32 forward pass over `texts`.
 
     The peer gets every advantage: tokenising is not timed, and batches are
-    sorted by length so that they hold little padding.
+    small and sorted by length, so that they hold little padding.
     """
     import torch
     from transformers import AutoModel, AutoTokenizer
 
     tokenizer = AutoTokenizer.from_pretrained(BERT_BASE)
     model = AutoModel.from_pretrained(BERT_BASE, dtype=torch.float32).eval()
-    rows = sorted(tokenizer(list(texts), truncation=True)["input_ids"], key=len)
-    batches = [
-        tokenizer.pad({"input_ids": rows[i : i + batch_size]}, return_tensors="pt")
-        for i in range(0, len(rows), batch_size)
-    ]
+    rows = tokenizer(list(texts), truncation=True)["input_ids"]
+    rows.sort(key=len, reverse=True)
+    batches = []
+    while rows:
+        size = max(1, _BATCH_PIECES // len(rows[0]))
+        batches.append(tokenizer.pad({"input_ids": rows[:size]}, return_tensors="pt"))
+        del rows[:size]
     with torch.inference_mode():
         model(**batches[0])
         started = time.perf_counter()

@@ -25,7 +25,7 @@ from spacy_medssl.script import run
 ROOT = Path(__file__).parents[1]
 NOTE = ROOT / "assets" / "samples" / "note.txt"
 ANNOTATE = [sys.executable, "-m", "spacy_medssl.cli", "annotate"]
-_PEER_WORDS = 6000
+_PEER_WORDS = 10_000
 
 
 def articles() -> list[str]:

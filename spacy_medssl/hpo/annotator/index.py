@@ -14,7 +14,8 @@ from ...ontology import Ontology
 from .model import Array
 from .wordings import indexed_wordings
 
-_SPANS_A_SEARCH = 256
+# Few enough that the allocator reuses the memory of their similarities.
+_SPANS_A_SEARCH = 128
 
 
 class Neighbours(NamedTuple):

@@ -37,8 +37,8 @@ def finetune(
     check_folder(output, overwrite=overwrite)
     from ..formats.gold import read_gold
     from ..pipelines import save_pipeline
+    from ..training.checkpoints import resumable
     from ..training.hpo.supervision import finetuning
-    from ..training.pet.saving import resumable
 
     documents = read_gold(gold, ReadOptions(text_column=text_column, encoding=encoding))
     with resumable(output) as work:

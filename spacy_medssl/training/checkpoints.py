@@ -1,5 +1,8 @@
 """Keep a run's latest state, so that it can go on after being killed."""
 
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
 
@@ -7,6 +10,26 @@ import srsly
 
 from ..cache import content_hash
 from ..outputs import whole_file
+
+
+def work_folder(output: Path) -> Path:
+    """Where a run keeps what it needs to resume."""
+    target = output.resolve()
+    return target.with_name(f".{target.name}.medssl-work")
+
+
+@contextmanager
+def resumable(output: Path) -> Iterator[Path]:
+    """The work folder. It holds users' text, so it stays only if it would save time."""
+    work = work_folder(output)
+    work.mkdir(parents=True, exist_ok=True)
+    try:
+        yield work
+    except BaseException:
+        if not any(work.glob("*.npy")) and not any(work.glob("*/checkpoint")):
+            shutil.rmtree(work)
+        raise
+    shutil.rmtree(work)
 
 
 class Checkpoint:

@@ -20,8 +20,8 @@ from ...errors import MedsslError
 from ...formats import ReadOptions
 from ...outputs import whole_folder
 from ...pet.normaliser import STAND_IN, Normaliser, bundled_medicines
+from ..checkpoints import work_folder
 from .posts import read_texts
-from .saving import work_folder
 from .settings import Settings, Share, read_settings
 from .vocabulary import train_vocabulary
 

@@ -1,8 +1,6 @@
 """Finish a trained pipeline and put it in place."""
 
-import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,26 +11,6 @@ from ...outputs import whole_folder
 from ...pet.scorer import MEASURES
 from .evaluation import evaluate_classifier
 from .posts import Post
-
-
-def work_folder(output: Path) -> Path:
-    """Where a run keeps what it needs to resume."""
-    target = output.resolve()
-    return target.with_name(f".{target.name}.medssl-work")
-
-
-@contextmanager
-def resumable(output: Path) -> Iterator[Path]:
-    """The work folder. It holds posts, so it stays only if it would save time."""
-    work = work_folder(output)
-    work.mkdir(parents=True, exist_ok=True)
-    try:
-        yield work
-    except BaseException:
-        if not any(work.glob("*.npy")) and not any(work.glob("*/checkpoint")):
-            shutil.rmtree(work)
-        raise
-    shutil.rmtree(work)
 
 
 def save_classifier(

@@ -13,10 +13,10 @@ from spacy.language import Language
 from ...cache import content_hash
 from ...errors import MedsslError
 from ...outputs import whole_file
+from ..checkpoints import resumable
 from .evaluation import evaluate_classifier
 from .methods import DEFAULT_METHOD, train_classifier
 from .posts import Labelled, Post, check_classes, distinct_texts
-from .saving import resumable
 from .settings import Preset
 from .splits import make_folds, split_off
 

@@ -18,7 +18,7 @@ from ....hpo.scorer import score_pipeline
 from ....loading import BUNDLED_PIPELINE, load
 from ....outputs import whole_file
 from ....pipelines import locate_pipeline
-from ...pet.saving import resumable
+from ...checkpoints import resumable
 from . import baseline
 from .finetuning import finetune, hold_out
 from .recalibration import recalibrate

@@ -69,6 +69,21 @@ def test_clinical_cases(nlp, ontology, case):
     assert {m.hpo_id for m in found}.isdisjoint(case.get("absent", ()))
 
 
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("She was referred to the pain clinic and the cancer centre.", set()),
+        ("No hepatomegaly or splenomegaly.", {"Hepatomegaly", "Splenomegaly"}),
+        (
+            "Neither the liver nor the spleen was enlarged.",
+            {"Hepatomegaly", "Splenomegaly"},
+        ),
+    ],
+)
+def test_the_model_does_not_undo_the_dictionary(nlp, text, names):
+    assert {name for _, name, _ in mentions(nlp(text))} == names
+
+
 @pytest.mark.parametrize("text", ["", "   ", "\n\r\n", "\u200b", "."])
 def test_text_without_words(nlp, text):
     doc = nlp(text)

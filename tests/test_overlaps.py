@@ -41,3 +41,10 @@ def test_a_loose_hit_that_hides_a_sure_one_is_not_open_to_a_veto(ontology, score
     assert settle([], [outer], ontology, nested=False) == [outer]
     both = settle([], [outer, listed(1, 2, SEIZURE)], ontology, nested=False)
     assert both == [outer._replace(loose=False)]
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_the_model_does_not_merge_two_listed_findings(ontology, nested):
+    liver, spleen = listed(0, 1, "HP:0002240"), listed(2, 3, "HP:0001744")
+    both = learnt(0, 3, "HP:0001433")
+    assert settle([liver, spleen], [both], ontology, nested=nested) == [liver, spleen]

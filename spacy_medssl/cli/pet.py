@@ -89,6 +89,7 @@ def train(
     require_extra("train", "torch", "transformers", "onnx", "sklearn")
     refuse_input_as_output(output, [labelled, medicines, *(unlabelled or [])])
     check_folder(output, overwrite=overwrite)
+    from ..training.checkpoints import resumable
     from ..training.pet import methods, posts, saving
 
     if not unlabelled and method in ("pseudo-label", "consistency"):
@@ -102,7 +103,7 @@ def train(
     if pool and method == "supervised":
         warn("the method supervised makes no use of --unlabelled")
     device = _device(gpu, gpu_id)
-    with saving.resumable(output) as work:
+    with resumable(output) as work:
         nlp, held_out = methods.train_classifier(
             data, pool, work, preset=settings, method=method, seed=seed, gpu=device
         )

@@ -14,6 +14,9 @@ from ..ontology import Ontology
 from .overlaps import settle
 
 SPANS_KEY = "hpo"
+NAMES_JUDGED = "names_judged"
+"""In the group's `attrs` straight after the matcher, which has then taken or
+rejected every name that stands in the text word for word."""
 
 
 class Mention(NamedTuple):

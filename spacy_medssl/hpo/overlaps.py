@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from ..ontology import Ontology
@@ -29,6 +30,8 @@ def settle(
     for mention in sorted(found, key=_precedence):
         tokens = _tokens(mention)
         rivals = {m for token in tokens for m in on_token[token] if m in kept}
+        if mention.source in MODEL_SOURCES and _are_several_findings(rivals):
+            continue
         winners = {r: _winner(r, mention, ontology, nested) for r in rivals}
         if beaten_by := [rival for rival, winner in winners.items() if winner is rival]:
             hiding.update(beaten_by if _is_sure(mention) else ())
@@ -42,6 +45,12 @@ def settle(
             on_token[token].append(mention)
     # A veto of a loose hit would also lose the sure one that it has displaced.
     return [m._replace(loose=False) if m.loose and m in hiding else m for m in kept]
+
+
+def _are_several_findings(mentions: Iterable["Mention"]) -> bool:
+    """Whether two listed ones have words of their own: "enlarged liver or spleen"."""
+    listed = [_tokens(m) for m in mentions if m.source not in MODEL_SOURCES]
+    return any(a - b and b - a for a, b in combinations(listed, 2))
 
 
 def _is_sure(mention: "Mention") -> bool:

@@ -20,7 +20,7 @@ from ...errors import MedsslError
 from ...ontology import Ontology
 from ...storage import Files
 from ..component import UsesOntology
-from ..mentions import SPANS_KEY, Mention, add_mentions, read_mentions
+from ..mentions import NAMES_JUDGED, SPANS_KEY, Mention, add_mentions, read_mentions
 from . import decision
 from .concepts import ConceptTable
 from .decision import Calibration, Proposal, Thresholds
@@ -104,7 +104,7 @@ class HpoAnnotator(UsesOntology, TrainablePipe):
             proposals = self.propose(reading)
             add_mentions(
                 doc,
-                self._mentions(proposals),
+                self._unjudged(doc, self._mentions(proposals)),
                 self.ontology,
                 nested=self.nested,
                 existing=self._weighed(read_mentions(doc), reading, proposals),
@@ -119,6 +119,20 @@ class HpoAnnotator(UsesOntology, TrainablePipe):
         ]
         by_token = self.model.get_ref("relevance").get_dim("nK") == 1
         return decision.join_tokens(mentions) if by_token else mentions
+
+    def _unjudged(self, doc: Doc, mentions: list[Mention]) -> list[Mention]:
+        """Do not bring back what the matcher rejected, as "pain" in "pain clinic"."""
+        if not (SPANS_KEY in doc.spans and NAMES_JUDGED in doc.spans[SPANS_KEY].attrs):
+            return mentions
+        kept = []
+        for mention in mentions:
+            term = self.ontology[mention.hpo_id]
+            names = [term.name, *(synonym.text for synonym in term.synonyms)]
+            if doc[mention.start : mention.end].text.lower() not in map(
+                str.lower, names
+            ):
+                kept.append(mention)
+        return kept
 
     def _weighed(
         self, earlier: list[Mention], reading: Reading, proposals: list[Proposal]

@@ -4,7 +4,7 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
 from ..component import UsesOntology
-from ..mentions import Mention, add_mentions
+from ..mentions import NAMES_JUDGED, SPANS_KEY, Mention, add_mentions
 from ..overlaps import settle
 from .dictionary import dictionary_of
 
@@ -18,6 +18,7 @@ class HpoMatcher(UsesOntology, Pipe):
 
     def __call__(self, doc: Doc) -> Doc:
         add_mentions(doc, self._candidates(doc), self.ontology, nested=self.nested)
+        doc.spans[SPANS_KEY].attrs[NAMES_JUDGED] = True
         return doc
 
     def find(self, doc: Doc) -> list[Mention]:

@@ -16,7 +16,7 @@ from ...errors import MedsslError
 from ...formats.gold import read_gold
 from ...hpo.annotator import HpoAnnotator
 from ...hpo.annotator.decision import Calibration, Features, by_term, loose_features
-from ...hpo.mentions import read_mentions, write_mentions
+from ...hpo.mentions import SPANS_KEY, read_mentions
 from ...hpo.reference import Gold
 from ...hpo.scorer import predictions, score_predictions
 from .gold_corpora import CORPORA
@@ -114,11 +114,12 @@ class Run:
         for pipe in self._pipes[:place]:
             self._apply(pipe)
         self._earlier = [read_mentions(doc) for doc in self._docs]
+        self._groups = [doc.spans.get(SPANS_KEY) for doc in self._docs]
         self._readings = self._annotator.predict(self._docs)
 
     def annotated(self) -> list[Doc]:
-        for doc, mentions in zip(self._docs, self._earlier, strict=True):
-            write_mentions(doc, mentions, self._annotator.ontology)
+        for doc, group in zip(self._docs, self._groups, strict=True):
+            doc.spans[SPANS_KEY] = [] if group is None else group
         for pipe in self._annotator, *self._later:
             self._apply(pipe)
         return self._docs

@@ -6,7 +6,6 @@ from pathlib import Path
 from spacy_medssl import load
 from spacy_medssl.formats.gold import read_gold
 from spacy_medssl.hpo.scorer import format_score, score_pipeline
-from spacy_medssl.loading import ontology_of
 from spacy_medssl.outputs import whole_file
 from spacy_medssl.script import run
 from spacy_medssl.training.hpo.gold_corpora import CORPORA
@@ -18,9 +17,7 @@ def main(pipeline: Path, gold: Path, output: Path) -> None:
         documents, nested = read_gold(gold / f"{corpus.name}.jsonl"), corpus.nested
         for mode in "with the model", "without":
             nlp = load(pipeline, fast=mode == "without", nested=nested)
-            scores = score_pipeline(
-                nlp, documents, ontology=ontology_of(nlp), nested=nested
-            )
+            scores = score_pipeline(nlp, documents, nested=nested)
             metrics.setdefault(corpus.name, {})[mode] = scores
             print(f"{corpus.title}, {mode}: F1 {format_score(scores['hpo_exact_f'])}")
     with whole_file(output) as file:

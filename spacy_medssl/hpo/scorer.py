@@ -65,20 +65,16 @@ def score_examples(
 
 
 def score_pipeline(
-    nlp: spacy.Language,
-    documents: Sequence[Gold],
-    *,
-    ontology: Ontology | None = None,
-    nested: bool = False,
+    nlp: spacy.Language, documents: Sequence[Gold], *, nested: bool = False
 ) -> Scores:
-    """Annotate the gold texts and score them, by default in the pipeline's release."""
+    """Annotate the gold texts and score them, in the pipeline's release."""
     pipes: list[object] = [pipe for _, pipe in nlp.pipeline]
     in_use = [pipe.ontology for pipe in pipes if isinstance(pipe, UsesOntology)]
     if not in_use:
         raise MedsslError("The pipeline has no component that finds HPO terms")
     found = map(predictions, nlp.pipe(gold.text for gold in documents))
     pairs = zip(documents, found, strict=True)
-    return score_predictions(pairs, ontology=ontology or in_use[0], nested=nested)
+    return score_predictions(pairs, ontology=in_use[0], nested=nested)
 
 
 def predictions(doc: Doc) -> list[Prediction]:

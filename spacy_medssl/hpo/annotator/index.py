@@ -36,7 +36,6 @@ class NameIndex:
         self.fingerprint = arrays["ontology"].tobytes().decode()
         self._concepts = arrays["concepts"]
         self._first_rows = numpy.flatnonzero(numpy.diff(self._concepts, prepend=-1))
-        self._bounds = [*self._first_rows.tolist(), len(self._concepts)]
         self._on_device: dict[str, Array] = {}
 
     @classmethod
@@ -109,7 +108,7 @@ class NameIndex:
     @cached_property
     def _rows(self) -> numpy.ndarray:
         """Each concept's rows, filled up with its last."""
-        counts = numpy.diff(self._bounds)
+        counts = numpy.diff(self._first_rows, append=len(self._concepts))
         steps = numpy.minimum(numpy.arange(counts.max()), counts[:, None] - 1)
         return (self._first_rows[:, None] + steps).astype("int32")
 

@@ -154,9 +154,10 @@ class Run:
             expected = set(map(resolve, gold.hpo_ids))
             proposals = self._annotator.propose(reading)
             features = {p[:4]: (p.features, False) for p in proposals}
+            proposed = by_term(proposals)
             for hit in earlier:
                 if hit.loose:
-                    evidence = loose_features(hit, reading, by_term(proposals))
+                    evidence = loose_features(hit, reading, proposed)
                     features[(*hit[:3], hit.source)] = evidence, True
             for mention in read_mentions(doc):
                 known = features.get((*mention[:3], mention.source))

@@ -126,3 +126,16 @@ def test_one_exported_file_serves_both_back_ends(tiny_encoder):
 def test_a_missing_encoder_is_named(tmp_path):
     with pytest.raises(MedsslError, match=r"Cannot load the encoder .*gone"):
         encoder_of(tmp_path / "gone.safetensors")
+
+
+def test_pruning_drops_the_units_that_do_least(tiny_encoder, tmp_path):
+    model = AutoModel.from_pretrained(tiny_encoder)
+    for layer in model.encoder.layer:
+        layer.output.dense.weight.data[:, ::2] = 0
+    model.save_pretrained(tmp_path)
+    AutoTokenizer.from_pretrained(tiny_encoder).save_pretrained(tmp_path)
+    half, docs = model.config.intermediate_size // 2, docs_of(TEXTS[0])
+    pruned = encoder_of(tmp_path, inner_width=half)
+    assert pruned.shims[0].config["intermediate_size"] == half
+    expected = encoder_of(tmp_path).predict(docs)[0]
+    numpy.testing.assert_allclose(pruned.predict(docs)[0], expected, atol=1e-5)

@@ -29,6 +29,7 @@ def build_encoder(
     layers: int | None = None,
     dropout: float = 0.1,
     mask_rate: float = 0.0,
+    inner_width: int | None = None,
 ) -> Model[list[Doc], list[Floats2d]]:
     """Give each token the mean vector of its word pieces, and whitespace zeros.
 
@@ -38,6 +39,7 @@ def build_encoder(
     by_sentence: Encode sentences apart, rather than each doc as a whole.
     layers: Keep only this many of the first layers.
     mask_rate: The share of pieces that are masked in training.
+    inner_width: Keep only this many units of each feed-forward block.
     """
     if max_pieces < 8:
         raise MedsslError("The encoder's max_pieces must be at least 8")
@@ -47,7 +49,7 @@ def build_encoder(
     return Model(
         "medssl_encoder",
         forward,
-        init=partial(_initialize, name=name, layers=layers),
+        init=partial(_initialize, name=name, layers=layers, inner_width=inner_width),
         dims={"nO": None},
         shims=[OnnxBackend() if backend == "onnx" else _torch_backend(dropout)],
     )
@@ -61,14 +63,20 @@ def _torch_backend(dropout: float) -> Backend:
 
 
 def _initialize(
-    model: Encoder, X: Any = None, Y: Any = None, *, name: str, layers: int | None
+    model: Encoder,
+    X: Any = None,
+    Y: Any = None,
+    *,
+    name: str,
+    layers: int | None,
+    inner_width: int | None,
 ) -> None:
     backend = cast(Backend, model.shims[0])
     if not backend.config:
         require_extra("train", "torch", "transformers")
         from .torch_backend import read_pretrained
 
-        backend.load(read_pretrained(name, layers))
+        backend.load(read_pretrained(name, layers, inner_width))
     model.set_dim("nO", backend.width)
 
 

@@ -2,7 +2,6 @@
 
 import json
 import multiprocessing
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from thinc.api import Optimizer, get_torch_default_device, torch2xp, xp2torch
 
 from ..errors import MedsslError
 from .backend import Backend
+from .pruning import depth, first_layers, strongest_units
 from .weights import Weights
 from .windows import Batch
 
@@ -21,7 +21,9 @@ from .windows import Batch
 torch.backends.cuda.enable_cudnn_sdp(False)
 
 
-def read_pretrained(name: str, layers: int | None = None) -> Weights:
+def read_pretrained(
+    name: str, layers: int | None = None, inner_width: int | None = None
+) -> Weights:
     """An encoder from the Hugging Face hub, a folder, or a file of our own."""
     try:
         if name.endswith(".safetensors"):
@@ -31,12 +33,9 @@ def read_pretrained(name: str, layers: int | None = None) -> Weights:
     except (OSError, ValueError, KeyError) as error:
         reason = str(error).partition("\n")[0]
         raise MedsslError(f"Cannot load the encoder {name}: {reason}") from error
-    if layers is None:
-        return weights
-    config = transformers.AutoConfig.for_model(**weights.config)
-    config.num_hidden_layers = layers = min(layers, config.num_hidden_layers)
-    tensors = {k: v for k, v in weights.tensors.items() if _depth(k) <= layers}
-    return Weights(json.loads(config.to_json_string(False)), weights.tokenizer, tensors)
+    if layers is not None:
+        weights = first_layers(weights, layers)
+    return weights if inner_width is None else strongest_units(weights, inner_width)
 
 
 def _read_hugging_face(name: str) -> Weights:
@@ -62,12 +61,6 @@ def _tensors(model: torch.nn.Module) -> dict[str, numpy.ndarray]:
         for name, tensor in model.named_parameters()
         if not name.startswith("pooler.")
     }
-
-
-def _depth(name: str) -> int:
-    """0 for the embeddings, and from 1 for the layers."""
-    layer = re.search(r"\blayer\.(\d+)\.", name)
-    return int(layer[1]) + 1 if layer else 0
 
 
 class TorchBackend(Backend):
@@ -158,7 +151,7 @@ class TorchBackend(Backend):
         groups: dict[tuple[float, float], list[torch.Tensor]] = {}
         for name, parameter in self._model.named_parameters():
             weight_decay = settings.L2 if parameter.ndim > 1 else 0.0
-            key = decay ** (top - _depth(name)), weight_decay
+            key = decay ** (top - depth(name)), weight_decay
             groups.setdefault(key, []).append(parameter)
         return torch.optim.AdamW(
             [

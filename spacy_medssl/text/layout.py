@@ -1,6 +1,7 @@
 """What every component needs to know of a doc, worked out once."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -12,10 +13,14 @@ from .sentences import sentence_offsets
 
 class Layout(NamedTuple):
     text: str
-    offsets: list[int]
+    offsets: Sequence[int]
     """The character offset of each token."""
     bounds: list[int]
     """The first token of each sentence, and then the number of tokens."""
+
+    def offset(self, token: int) -> int:
+        """Where a token starts, or the end of the text after the last."""
+        return self.offsets[token] if token < len(self.offsets) else len(self.text)
 
     def tokens(self, start_char: int, end_char: int) -> tuple[int, int]:
         """The range of tokens that covers a range of characters."""
@@ -35,7 +40,8 @@ def layout(doc: Doc, text: str | None = None) -> Layout:
     known = _layouts.get(doc)
     if known is None or len(known.offsets) != len(doc):
         text = doc.text if text is None else text
-        offsets = doc.to_array(IDX).tolist()
+        # Few offsets are ever read, and a view makes no object for the others.
+        offsets: Sequence[int] = doc.to_array(IDX).data
         starts = {bisect_left(offsets, offset) for offset in sentence_offsets(text)}
         known = _layouts[doc] = Layout(text, offsets, sorted({*starts, len(doc)}))
     return known

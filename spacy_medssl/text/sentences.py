@@ -7,8 +7,10 @@ _BULLETS = "•●▪◦"
 LINE_BREAK = re.compile(rf"\r\n|[{_BREAKS}]")
 
 # One leading character class lets the regex engine skip the text in between.
+# A decimal point is no candidate.
 _CANDIDATE = re.compile(
-    rf"""[.!?{_BREAKS}{_BULLETS}](?:(?<=[.!?])[.!?]*["'”’)\]]*)?\s*"""
+    rf"[.!?{_BREAKS}{_BULLETS}](?!(?<=\.)\d[\d\W])"
+    r"""(?:(?<=[.!?])[.!?]*["'”’)\]]*)?\s*"""
 )
 _LINE = re.compile(rf"[^{_BREAKS}]*")
 _LIST_NUMBER = re.compile(r"\d{1,2}\.[ \t]+")
@@ -47,21 +49,21 @@ def sentence_offsets(text: str) -> list[int]:
             continue
         if text[start] in _BULLETS:
             offsets.append(start)
-        elif _LIST_NUMBER.fullmatch(text, offsets[-1], end):
+        elif start - offsets[-1] < 3 and _LIST_NUMBER.fullmatch(text, offsets[-1], end):
             continue
-        elif _ends_sentence(text, start, end):
+        elif _ends_sentence(text, start, end, candidate[0]):
             offsets.append(end)
     return offsets
 
 
-def _ends_sentence(text: str, start: int, end: int) -> bool:
-    breaks = len(LINE_BREAK.findall(text, start, end))
+def _ends_sentence(text: str, start: int, end: int, marks: str) -> bool:
+    breaks = 0 if marks.isprintable() else len(LINE_BREAK.findall(marks))
     if breaks > 1:
         return True
-    if text[start] in ".!?":
+    if marks[0] in ".!?":
         if breaks and _starts_entry(text, end):
             return True
-        return _is_full_stop(text, start, end, line_ends=bool(breaks))
+        return _is_full_stop(text, start, end, line_ends=breaks > 0)
     return not _is_wrapped(text, start, end)
 
 
@@ -89,7 +91,7 @@ def _is_full_stop(text: str, start: int, end: int, *, line_ends: bool) -> bool:
     ):
         return False
     if not is_spaced:
-        # A forgotten space, as against 36.8, p.Arg12Cys or www.example.org.
+        # A forgotten space, as against p.Arg12Cys or www.example.org.
         return len(word) > 2 and "." not in word and text[end : end + 2].istitle()
     if following.isupper() or (line_ends and not following.islower()):
         return True

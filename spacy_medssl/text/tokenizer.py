@@ -1,6 +1,7 @@
 """A regex tokenizer that also marks sentences."""
 
 import re
+from array import array
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
@@ -9,22 +10,25 @@ import numpy
 import spacy
 from spacy.attrs import SENT_START
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..limits import MAX_LENGTH
 from .layout import layout
+from .lexemes import use_quick_getters
 
 _TOKEN = re.compile(
-    r"""(
+    r"""
         \d+(?:[.,]\d+)+
       | [^\W_]+ (?:[\u0300-\u036f\xad\u200b-\u200d]+[^\W_]*)*  # combining accents
       | (?<=\w)['’](?i:s|t|d|m|re|ve|ll)\b
       | \s+
       | .
-    )([ ]?)""",
+    """,
     re.VERBOSE,
 )
+_REMEMBERED_CHUNKS = 50_000
 
 
 class RegexTokenizer:
@@ -32,15 +36,24 @@ class RegexTokenizer:
 
     def __init__(self, vocab: Vocab) -> None:
         self.vocab = vocab
+        # spaCy cuts at white space, and remembers the tokens of each chunk. With
+        # every token an infix, the pattern alone decides what they are.
+        self._tokenize = Tokenizer(
+            vocab,
+            token_match=str.isalnum,
+            infix_finditer=_TOKEN.finditer,
+            max_cache_size=_REMEMBERED_CHUNKS,
+        )
 
     def __call__(self, text: str) -> Doc:
-        if not text:
-            return Doc(self.vocab)
-        parts = _TOKEN.split(text)
-        doc = Doc(self.vocab, words=parts[1::3], spaces=list(map(bool, parts[2::3])))
-        starts: Any = numpy.full(len(doc), -1, dtype=numpy.int64)
-        starts[layout(doc, text).bounds[:-1]] = 1
-        return doc.from_array([SENT_START], starts.view(numpy.uint64))
+        doc = self._tokenize(text)
+        starts = array("q", [-1]) * len(doc)
+        for token in layout(doc, text).bounds[:-1]:
+            starts[token] = 1
+        return doc.from_array([SENT_START], numpy.frombuffer(starts, numpy.uint64))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.vocab,)
 
     def to_bytes(self, **kwargs: Any) -> bytes:
         return b""
@@ -63,6 +76,7 @@ def make_tokenizer() -> Callable[[Language], RegexTokenizer]:
 def _create_tokenizer(nlp: Language) -> RegexTokenizer:
     # spaCy does not save `max_length`, and its default is meant for parsers.
     nlp.max_length = MAX_LENGTH
+    use_quick_getters(nlp.vocab)
     return RegexTokenizer(nlp.vocab)
 
 

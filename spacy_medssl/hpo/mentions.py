@@ -5,7 +5,7 @@ and ID. Span extensions would be shared between two terms on the same words.
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span, SpanGroup
 
@@ -45,24 +45,28 @@ class Mention(NamedTuple):
 
 def read_mentions(doc: Doc) -> list[Mention]:
     """The doc's mentions, in the order of the text."""
-    mentions = [_mention_of(span) for span in doc.spans.get(SPANS_KEY, ())]
-    if None in mentions:
+    group = doc.spans.get(SPANS_KEY)
+    if not group:
+        return []
+    details = group.attrs.get("mentions") or {}
+    mentions = [mention for span in group if (mention := _restored(span, details))]
+    if len(mentions) < len(group):
         raise MedsslError(
             f'A span in doc.spans["{SPANS_KEY}"] has lost its flags. Doc.from_docs '
             "and Doc.to_json drop them and DocBin keeps them; add spans of your "
             "own with spacy_medssl.hpo.mentions.add_mentions"
         )
-    return [mention for mention in mentions if mention]
+    return mentions
 
 
 def write_mentions(doc: Doc, mentions: Iterable[Mention], ontology: Ontology) -> None:
     """Replace the doc's mentions, without looking at overlaps."""
     spans, details = [], {}
     for mention in sorted(mentions, key=lambda m: (m.start, -m.end, m.hpo_id)):
-        start, end, hpo_id = mention[:3]
-        span = Span(doc, start, end, label=ontology[hpo_id].name, kb_id=hpo_id)
+        start, end, hpo_id, *values = mention
+        span = Span(doc, start, end, ontology[hpo_id].name, kb_id=hpo_id)
         spans.append(span)
-        details[_key(span, hpo_id)] = list(mention[3:])
+        details[_key(span, hpo_id)] = values
     attrs = {"release": ontology.release, "mentions": details}
     doc.spans[SPANS_KEY] = SpanGroup(doc, name=SPANS_KEY, spans=spans, attrs=attrs)
 
@@ -98,9 +102,14 @@ def _key(span: Span, hpo_id: str) -> str:
 
 
 def _mention_of(span: Span) -> Mention | None:
-    group, hpo_id = span.doc.spans.get(SPANS_KEY), span.kb_id_
+    group = span.doc.spans.get(SPANS_KEY)
     details = None if group is None else group.attrs.get("mentions")
-    values = details and details.get(_key(span, hpo_id))
+    return _restored(span, details or {})
+
+
+def _restored(span: Span, details: dict[str, list[Any]]) -> Mention | None:
+    hpo_id = span.kb_id_
+    values = details.get(_key(span, hpo_id))
     if not values:
         return None
     *plain, gaps, loose = values

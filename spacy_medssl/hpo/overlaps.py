@@ -1,7 +1,6 @@
 """Decide which of several overlapping mentions stay."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import combinations
 from typing import TYPE_CHECKING
 
@@ -22,33 +21,36 @@ def settle(
 ) -> list["Mention"]:
     """Take the found mentions best first, each against those kept so far."""
     kept = dict.fromkeys(existing)
-    on_token: dict[int, list[Mention]] = defaultdict(list)
+    on_token: dict[int, list[Mention]] = {}
     for mention in kept:
         for token in _tokens(mention):
-            on_token[token].append(mention)
+            on_token.setdefault(token, []).append(mention)
     hiding: set[Mention] = set()
     for mention in sorted(found, key=_precedence):
         tokens = _tokens(mention)
-        rivals = {m for token in tokens for m in on_token[token] if m in kept}
-        if mention.source in MODEL_SOURCES and _are_several_findings(rivals):
-            continue
-        winners = {r: _winner(r, mention, ontology, nested) for r in rivals}
-        if beaten_by := [rival for rival, winner in winners.items() if winner is rival]:
-            hiding.update(beaten_by if _is_sure(mention) else ())
-            continue
-        for rival, winner in winners.items():
-            if winner is mention:
-                del kept[rival]
-                hiding.update([mention] if _is_sure(rival) else ())
+        if shared := on_token.keys() & tokens:
+            rivals = {m for token in shared for m in on_token[token] if m in kept}
+            if mention.source in MODEL_SOURCES and _are_several_findings(rivals):
+                continue
+            winners = [(r, _winner(r, mention, ontology, nested)) for r in rivals]
+            if beaten_by := [rival for rival, winner in winners if winner is rival]:
+                hiding.update(beaten_by if _is_sure(mention) else ())
+                continue
+            for rival, winner in winners:
+                if winner is mention:
+                    del kept[rival]
+                    hiding.update([mention] if _is_sure(rival) else ())
         kept[mention] = None
         for token in tokens:
-            on_token[token].append(mention)
+            on_token.setdefault(token, []).append(mention)
     # A veto of a loose hit would also lose the sure one that it has displaced.
     return [m._replace(loose=False) if m.loose and m in hiding else m for m in kept]
 
 
-def _are_several_findings(mentions: Iterable["Mention"]) -> bool:
+def _are_several_findings(mentions: Collection["Mention"]) -> bool:
     """Whether two listed ones have words of their own: "enlarged liver or spleen"."""
+    if len(mentions) < 2:
+        return False
     listed = [_tokens(m) for m in mentions if m.source not in MODEL_SOURCES]
     return any(a - b and b - a for a, b in combinations(listed, 2))
 
@@ -59,7 +61,9 @@ def _is_sure(mention: "Mention") -> bool:
 
 def _tokens(mention: "Mention") -> set[int]:
     tokens = set(range(mention.start, mention.end))
-    return tokens.difference(mention.start + gap for gap in mention.gaps)
+    for gap in mention.gaps:
+        tokens.discard(mention.start + gap)
+    return tokens
 
 
 def _precedence(mention: "Mention") -> tuple[float, int, int, str]:

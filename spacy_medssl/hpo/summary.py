@@ -29,15 +29,13 @@ def patient_summary(mentions: Iterable[Mention], ontology: Ontology) -> Summary:
     return _summarise(mentions, ontology.ancestors)
 
 
-def keep_hierarchy(doc: Doc, ontology: Ontology) -> None:
+def keep_hierarchy(doc: Doc, hpo_ids: set[str], ontology: Ontology) -> None:
     """Save how the doc's terms are related, which `doc._.hpo_summary` reads.
 
     A doc outlives its pipeline, and a saved summary would go stale as soon as
     a span was removed.
     """
-    group = doc.spans[SPANS_KEY]
-    hpo_ids = {span.kb_id_ for span in group}
-    group.attrs[_ANCESTORS] = {
+    doc.spans[SPANS_KEY].attrs[_ANCESTORS] = {
         hpo_id: sorted(hpo_ids & ontology.ancestors(hpo_id))
         for hpo_id in sorted(hpo_ids)
     }

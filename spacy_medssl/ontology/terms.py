@@ -46,6 +46,9 @@ class Ontology(Mapping[str, Term]):
     def __getitem__(self, hpo_id: str) -> Term:
         return self._terms[hpo_id]
 
+    def __contains__(self, hpo_id: object) -> bool:
+        return hpo_id in self._terms
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._terms)
 

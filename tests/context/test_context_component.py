@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from spacy_medssl import MedsslError
 from spacy_medssl.hpo.context import HpoContext
+from spacy_medssl.hpo.context.cues import FLAGGING, bundled_phrases, fold
 from spacy_medssl.hpo.mentions import Mention, read_mentions, write_mentions
 from spacy_medssl.ontology import Ontology, Term
 from spacy_medssl.text import blank_pipeline
@@ -115,6 +116,21 @@ def test_added_cues_join_the_bundled_ones(context, fevers):
     text = "Kein fever. Oma has fever. No fever."
     assert cues_in(context(fevers(text))) == ["kein", "oma", "no"]
     assert cues_in(HpoContext()(fevers(text))) == [None, None, "no"]
+
+
+@pytest.mark.parametrize("phrase", ["нет", "ü", "#", "00", "o.b.", "3 x", "nicht mehr"])
+def test_a_sentence_is_read_for_a_cue_in_any_script(context, fevers, phrase):
+    context.add_cues({"uncertain list": [phrase]})
+    assert cues_in(context(fevers(f"Seen today, {phrase} fever."))) == [phrase]
+
+
+def test_every_flagging_phrase_is_a_trigger(context):
+    may_be_in = context.cues.triggers.may_be_in
+    phrases = (p for kind in FLAGGING for p in bundled_phrases().get(kind, ()))
+    firsts = [re.sub(r"\{([^|}]*)[^}]*\}", r"\1", phrase) for phrase in phrases]
+    assert len(firsts) > 100
+    assert all(may_be_in(f"cough {fold(phrase)} fever") for phrase in firsts)
+    assert not may_be_in("a low-grade fever in the past 10 days.")
 
 
 def test_cues_can_be_replaced(context, fevers):

@@ -38,16 +38,16 @@ class HpoContext(UsesOntology, Pipe):
         if not mentions:
             return doc
         ontology = self.ontology
-        for mention in mentions:
-            if mention.hpo_id not in ontology:
-                raise MedsslError(
-                    f"{self.name} does not know {mention.hpo_id}: give all components "
-                    "the same ontology with spacy_medssl.use_ontology"
-                )
+        hpo_ids = {mention.hpo_id for mention in mentions}
+        if unknown := [hpo_id for hpo_id in hpo_ids if hpo_id not in ontology]:
+            raise MedsslError(
+                f"{self.name} does not know {min(unknown)}: give all components "
+                "the same ontology with spacy_medssl.use_ontology"
+            )
         flagged = flag_mentions(mentions, layout(doc), self.cues, ontology)
         if flagged != mentions:
             write_mentions(doc, flagged, ontology)
-        keep_hierarchy(doc, ontology)
+        keep_hierarchy(doc, hpo_ids, ontology)
         return doc
 
     @property

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...errors import MedsslError
+from .triggers import Triggers
 
 FLAGS = ("negated", "family", "uncertain")
 REACHES = ("prefix", "word", "item", "direct", "phrase", "list", "clause", "after")
@@ -16,6 +17,8 @@ RELATIVES = frozenset({"relative", "female relative", "male relative", "siblings
 VERBS = frozenset({"verb", "plural verb"})
 JOINERS = frozenset({"joiner", "alternative"})
 SCOPES = frozenset(f"{flag} {reach}" for flag in FLAGS for reach in REACHES)
+FLAGGING = SCOPES | RELATIVES | {"normal"}
+BOXES = frozenset({"ticked", "unticked"})
 KINDS = frozenset(
     {f"{flag} {place}" for flag in FLAGS for place in ("answer", "heading")}
     | {"normal", "implied", "other time", "ignored", "want", "problem"}
@@ -57,12 +60,11 @@ class Lexicon:
             node[_END] = cue
 
     def match(self, words: list[str], start: int = 0) -> Cue | None:
-        node, found = self.trie, None
-        for index in range(start, len(words)):
-            if words[index] not in node:
-                break
-            node = node[words[index]]
+        node: Any = self.trie
+        found = None
+        while start < len(words) and (node := node.get(words[start])):
             found = node.get(_END, found)
+            start += 1
         return found
 
 
@@ -82,12 +84,17 @@ class Cues:
             }
 
         self.text = Lexicon(select(KINDS - _ANSWERS - _HEADINGS - _WORD_LISTS))
-        self.answers = Lexicon(select(_ANSWERS | {"ticked", "unticked"}))
+        self.answers = Lexicon(select(_ANSWERS | BOXES))
         self.headings = Lexicon(select(_HEADINGS))
         self.flagging_headings = frozenset(
             w[0] for w in select(_HEADINGS - {"heading"})
         )
         """The first words of the headings that set a flag."""
+        signs = [["?"], ["-"], ["−"]]
+        self.triggers = Triggers(
+            [*select(FLAGGING | BOXES | _ANSWERS - {"yes"}), *signs]
+        )
+        """Without one of these, nothing in a sentence sets a flag."""
         self.wants = frozenset(w[0] for w in select(frozenset({"want"})))
         self.problems = frozenset(w[0] for w in select(frozenset({"problem"})))
 

@@ -6,11 +6,11 @@ from bisect import bisect_left, bisect_right
 from ...ontology import Ontology
 from ...text import Layout
 from ..mentions import Mention
-from .cues import FLAGS, Cues, words_of
+from .cues import FLAGS, Cues, fold, words_of
 from .passage import Finding, Passage, set_flag
 from .relatives import Relative
 from .rules import flag_passage
-from .sections import Outline
+from .sections import Outline, Section
 
 _PRENATAL = "HP:0001197"
 _MOTHER = frozenset({"mother", "mom", "mum", "maternal"})
@@ -26,9 +26,8 @@ def flag_mentions(
 ) -> list[Mention]:
     """The same mentions in the same order, with their flags and cues."""
     text = layout.text
-    offsets = [*layout.offsets, len(text)]
-    starts = [offsets[token] for token in layout.bounds]
-    findings = [Finding(mention, _pieces(mention, offsets)) for mention in mentions]
+    starts = list(map(layout.offset, layout.bounds))
+    findings = [Finding(mention, _pieces(mention, layout)) for mention in mentions]
     by_sentence: dict[int, list[Finding]] = {}
     for finding in findings:
         sentence = bisect_right(layout.bounds, finding.mention.end - 1) - 1
@@ -47,15 +46,23 @@ def flag_mentions(
             first -= 1
         for current in range(first, index + 1):
             end = starts[current + 1] + _answer_length(sentences, current, table)
-            found = by_sentence.get(current, [])
-            passage = Passage(text, starts[current], end, found, table)
-            topics[current] = flag_passage(passage, ontology, topics.get(current - 1))
+            earlier, topics[current] = topics.get(current - 1), None
+            if earlier or table.triggers.may_be_in(fold(text[starts[current] : end])):
+                found = by_sentence.get(current, [])
+                passage = Passage(text, starts[current], end, found, table)
+                topics[current] = flag_passage(passage, ontology, earlier)
 
     for finding in findings:
         if finding.flags.get("family") in _MOTHER and _is_prenatal(finding, ontology):
             del finding.flags["family"]
+    if sections := list(outline.sections(by_sentence)):
+        _flag_sections(findings, sections)
+    return [_flagged(finding) for finding in findings]
+
+
+def _flag_sections(findings: list[Finding], sections: list[Section]) -> None:
     by_end = sorted(findings, key=_last_character)
-    for start, end, flags in outline.sections(by_sentence):
+    for start, end, flags in sections:
         first, last = (
             bisect_left(by_end, i, key=_last_character) for i in (start, end)
         )
@@ -64,15 +71,14 @@ def flag_mentions(
             set_flag(
                 (f for f in inside if not (f.measured and flag == "negated")), flag, cue
             )
-    return [_flagged(finding) for finding in findings]
 
 
-def _pieces(mention: Mention, offsets: list[int]) -> list[tuple[int, int]]:
+def _pieces(mention: Mention, layout: Layout) -> list[tuple[int, int]]:
     start, end = mention.start, mention.end
     if not mention.gaps:
-        return [(offsets[start], offsets[end])]
+        return [(layout.offsets[start], layout.offset(end))]
     own = (token for token in range(start, end) if token - start not in mention.gaps)
-    return [(offsets[token], offsets[token + 1]) for token in own]
+    return [(layout.offsets[token], layout.offset(token + 1)) for token in own]
 
 
 def _last_character(finding: Finding) -> int:

@@ -1,13 +1,12 @@
 """Form fields, check boxes and signs: "Tremor: no", "[ ] Fever", "(-) cough"."""
 
 from .backward import governed_before
-from .cues import WORD, Cue
+from .cues import BOXES, WORD, Cue
 from .forward import governed_after
 from .passage import Finding, Passage, set_flag
 
 _SEPARATORS = frozenset(':=?|(["→-–—.…_*')
 _ENDS_ANSWER = frozenset(["", *',;.!|)](*–—•"'])
-_BOXES = frozenset({"ticked", "unticked"})
 _UNANSWERED = Cue("?", 1, frozenset(), (("uncertain", "answer"),))
 _LONGEST_ANSWER = 60
 _LONGEST_LABEL = 4
@@ -15,7 +14,7 @@ _LONGEST_LABEL = 4
 
 def flag_forms(passage: Passage) -> None:
     _flag_fields(passage)
-    if boxes := passage.units_of(_BOXES):
+    if boxes := passage.units_of(BOXES):
         if _offers_choice(passage):
             _flag_after_choice(passage, boxes[0])
         else:
@@ -29,7 +28,7 @@ def flag_forms(passage: Passage) -> None:
 def is_option(passage: Passage, unit: int) -> bool:
     """Whether a word is only on offer, as "no" is in "[x] yes [ ] no"."""
     beside = passage.kinds(unit - 1) | passage.kinds(unit + 1)
-    return not _BOXES.isdisjoint(beside) and _offers_choice(passage)
+    return not BOXES.isdisjoint(beside) and _offers_choice(passage)
 
 
 def _offers_choice(passage: Passage) -> bool:
@@ -40,7 +39,8 @@ def _flag_fields(passage: Passage) -> None:
     """Flag each label by the answer that follows it."""
     words = passage.words
     ends = {finding.units[-1] + 1 for finding in passage.findings if finding.units}
-    ends.update(unit for unit, word in enumerate(words) if word in (":", "?"))
+    if ":" in words or "?" in words:
+        ends.update(unit for unit, word in enumerate(words) if word in (":", "?"))
     for end in sorted(ends):
         start = end
         while words[start] in _SEPARATORS and _is_plain_mark(passage.cues[start]):
@@ -93,9 +93,9 @@ def _answer_at(passage: Passage, unit: int, *, has_separator: bool) -> Cue | Non
         index += cue.length
         if len(row) % 2 == 0 and words[index : index + 1] in (["/"], ["|"]):
             index += 1
-    if len(row) > 1 and any(not _BOXES.isdisjoint(cue.kinds) for cue in row[:2]):
+    if len(row) > 1 and any(not BOXES.isdisjoint(cue.kinds) for cue in row[:2]):
         return _chosen(row)
-    if not row or not _BOXES.isdisjoint(row[0].kinds):
+    if not row or not BOXES.isdisjoint(row[0].kinds):
         return None
     rest = words[row[0].length :]
     while has_separator and (cue := passage.table.text.match(rest)):
@@ -112,8 +112,8 @@ def _answer_at(passage: Passage, unit: int, *, has_separator: bool) -> Cue | Non
 
 def _chosen(row: list[Cue]) -> Cue:
     """The ticked answer of "[ ] yes [x] no" or "yes [ ] no [x]"."""
-    boxes = [cue for cue in row if not _BOXES.isdisjoint(cue.kinds)]
-    answers = [cue for cue in row if _BOXES.isdisjoint(cue.kinds)]
+    boxes = [cue for cue in row if not BOXES.isdisjoint(cue.kinds)]
+    answers = [cue for cue in row if BOXES.isdisjoint(cue.kinds)]
     for box, answer in zip(boxes, answers, strict=False):
         if "ticked" in box.kinds:
             return answer

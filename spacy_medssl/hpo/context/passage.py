@@ -4,11 +4,13 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import accumulate, compress, count
 
 from ..mentions import Mention
 from .cues import WORD, Cue, Cues, fold
 
 PLAIN = Cue("", 1, frozenset())
+_AT_WORDS = re.compile(f"({WORD.pattern})")
 
 
 @dataclass(slots=True, eq=False)
@@ -45,25 +47,22 @@ class Passage:
         self.table = table
         self.findings = findings
         self.text = fold(text[start:end])
-        matches = list(WORD.finditer(self.text))
-        words = list(map(re.Match.group, matches))
-        cues, firsts = [], []
+        parts = _AT_WORDS.split(self.text)
+        edges = list(accumulate(map(len, parts)))
+        words, starts, ends = parts[1::2], edges[:-1:2], edges[1::2]
+        cues, opens_unit = [PLAIN] * len(words), [True] * len(words)
         self._all_kinds: set[str] = set()
-        index, size, known, match = 0, len(words), table.text.trie, table.text.match
-        while index < size:
-            firsts.append(index)
-            if words[index] in known and (cue := match(words, index)):
+        for index in compress(count(), map(table.text.trie.__contains__, words)):
+            if opens_unit[index] and (cue := table.text.match(words, index)):
                 self._all_kinds |= cue.kinds
-                cues.append(cue)
-                index += cue.length
-            else:
-                cues.append(PLAIN)
-                index += 1
-        self.cues: list[Cue] = cues
-        self.words: list[str] = [words[first] for first in firsts]
+                cues[index] = cue
+                for later in range(index + 1, index + cue.length):
+                    opens_unit[later], ends[index] = False, ends[later]
+        self.cues: list[Cue] = list(compress(cues, opens_unit))
+        self.words: list[str] = list(compress(words, opens_unit))
         """The first word of each unit."""
-        self.starts = [matches[first].start() for first in firsts]
-        self.ends = [matches[after - 1].end() for after in (*firsts, size)[1:]]
+        self.starts = list(compress(starts, opens_unit))
+        self.ends = list(compress(ends, opens_unit))
         self.size = len(self.words)
         self.on: dict[int, list[Finding]] = {}
         """The findings on each unit that has any."""

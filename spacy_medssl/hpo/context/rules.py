@@ -3,21 +3,19 @@
 from ...ontology import Ontology
 from ..overlaps import MODEL_SOURCES
 from .backward import closes_clause, governed_before
-from .cues import RELATIVES, SCOPES
+from .cues import FLAGGING
 from .forms import flag_forms, is_option
 from .forward import governed_after
 from .passage import PLAIN, Finding, Passage, set_flag
 from .relatives import Relative, flag_relatives
 from .wording import in_a_name, is_own_wording, names_term, says_wrong
 
-_FLAGGING = SCOPES | RELATIVES | {"normal"}
-
 
 def flag_passage(
     passage: Passage, ontology: Ontology, earlier: Relative | None = None
 ) -> Relative | None:
     """Flag a sentence's findings, and give the relative that it is about, if any."""
-    cued = passage.units_of(_FLAGGING)
+    cued = passage.units_of(FLAGGING)
     for unit in cued:
         if is_option(passage, unit) or _belongs_to_a_finding(passage, unit, ontology):
             passage.cues[unit] = PLAIN._replace(length=passage.cues[unit].length)

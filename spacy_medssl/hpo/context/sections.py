@@ -1,7 +1,7 @@
 """Headings and lead-ins, whose flag holds for the lines below them."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Container, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -52,17 +52,17 @@ class Outline:
         self.table = table
         self.ontology = ontology
 
-    def sections(self, mentioned: Container[int]) -> Iterator[Section]:
+    def sections(self, mentioned: Collection[int]) -> Iterator[Section]:
         """`mentioned` are the sentences that have a mention."""
         first_words, end = self.table.flagging_headings, 0
-        for index, sentence in enumerate(self.sentences):
+        for index, sentence in enumerate(self.sentences[: max(mentioned) + 1]):
             if index < end:
                 continue
             word = _FIRST_WORD.match(sentence)
             is_heading = word is not None and word[1].lower() in first_words
             flags = self._heading_flags(sentence) if is_heading else {}
             is_prose = "family" in flags
-            if not flags and _leads_in(sentence):
+            if not flags and ":" in sentence and _leads_in(sentence):
                 flags = self._lead_in_flags(sentence)
             if not flags:
                 continue

@@ -49,9 +49,9 @@ _SILENT = _Verdict(0)
 def find_abnormal(text: str, table: Table) -> Iterator[Finding]:
     note = Note(text)
     names = name_finder(table)(note)
-    if names:
+    if names and (readings := [*find_readings(note, names), *find_growth(note, names)]):
         judge = _Judge(note, table)
-        for reading in (*find_readings(note, names), *find_growth(note, names)):
+        for reading in readings:
             if finding := judge(reading):
                 yield finding
 

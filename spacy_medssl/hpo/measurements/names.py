@@ -1,8 +1,8 @@
 """Find the names of a table's tests in a note."""
 
 import re
-from collections import defaultdict
 from functools import lru_cache
+from string import whitespace
 from typing import NamedTuple
 
 from .note import Note, fold
@@ -10,6 +10,13 @@ from .table import Table, Test
 
 _PIECE = re.compile(r"[a-z]+|\d+|[,/]")
 _SYMBOL_LENGTH = 2
+_GAP = "()-\x1c\x1d\x1e\x1f" + whitespace
+_WIDEST_GAP = 2
+_AFTER_NUMBER = re.compile(r"(?![a-z]|[.,]?\d)")
+_AFTER_SYMBOL = re.compile("(?![a-z])")
+_AFTER_WORD = re.compile("s?(?![a-z])")
+
+_Pieces = tuple[str, ...]
 
 
 class Name(NamedTuple):
@@ -29,7 +36,7 @@ class _Entry(NamedTuple):
 
 
 class NameFinder:
-    """Looks a name up by its first word, and compiles its pattern on first use."""
+    """Looks a name up by its first word, and the character that opens its second."""
 
     def __init__(self, table: Table) -> None:
         entries = {_pieces(name): _Entry(name, (), False) for name in table.ignore}
@@ -38,37 +45,35 @@ class NameFinder:
                 pieces = _pieces(name)
                 others = entries[pieces].tests if pieces in entries else ()
                 entries[pieces] = _Entry(name, (*others, test), name in test.weak_names)
-        self._entries: dict[bytes, list[tuple[str, _Entry]]] = defaultdict(list)
+        self._entries: dict[bytes, dict[str, list[tuple[_Pieces, _Entry]]]] = {}
         for pieces in sorted(entries, key=lambda pieces: -len("".join(pieces))):
-            first = pieces[0].encode()
-            entry = _pattern(pieces), entries[pieces]
-            self._entries[first].append(entry)
-            if len(pieces) == 1 and len(first) > _SYMBOL_LENGTH:
-                self._entries[first + b"s"].append(entry)
+            first, *rest = pieces
+            has_plural = not rest and len(first) > _SYMBOL_LENGTH
+            for word in (first, f"{first}s") if has_plural else (first,):
+                by_initial = self._entries.setdefault(word.encode(), {})
+                listed = by_initial.setdefault(rest[0][0] if rest else "", [])
+                listed.append((pieces, entries[pieces]))
         self._first_words = frozenset(self._entries)
-        self._patterns: dict[bytes, re.Pattern[str]] = {}
 
     def __call__(self, note: Note) -> list[Name]:
         """The names in a note, longest first where they overlap."""
-        names = []
-        end = 0
+        text, names, taken = note.text, [], 0
         for start, word in note.find(self._first_words):
-            if start < end:
+            if start < taken:
                 continue
-            pattern = self._patterns.get(word) or self._compile(word)
-            if found := pattern.match(note.text, start):
-                end = found.end()
-                _, entry = self._entries[word][(found.lastindex or 0) - 1]
-                spelling, tests, weak = entry
-                if len(spelling) <= _SYMBOL_LENGTH:
-                    weak = weak or note.original[start:end] != spelling
-                names.append(Name(start, end, tests, weak))
+            by_initial, after = self._entries[word], start + len(word)
+            initial = text[after : after + _WIDEST_GAP + 1].lstrip(_GAP)[:1]
+            if initial not in by_initial and "" not in by_initial:
+                continue
+            entries = *by_initial.get(initial, ()), *by_initial.get("", ())
+            for pieces, (spelling, tests, weak) in entries:
+                if end := _end_of(pieces, text, start):
+                    if len(spelling) <= _SYMBOL_LENGTH:
+                        weak = weak or note.original[start:end] != spelling
+                    names.append(Name(start, end, tests, weak))
+                    taken = end
+                    break
         return names
-
-    def _compile(self, word: bytes) -> re.Pattern[str]:
-        choices = "|".join(f"({pattern})" for pattern, _ in self._entries[word])
-        pattern = self._patterns[word] = re.compile(choices)
-        return pattern
 
 
 @lru_cache(maxsize=8)
@@ -76,13 +81,20 @@ def name_finder(table: Table) -> NameFinder:
     return NameFinder(table)
 
 
-def _pieces(name: str) -> tuple[str, ...]:
+def _pieces(name: str) -> _Pieces:
     return tuple(_PIECE.findall(fold(name)))
 
 
-def _pattern(pieces: tuple[str, ...]) -> str:
-    """Any spacing, hyphens or brackets between the pieces, and a plural."""
-    spaced = r"[\s()-]{0,2}".join(pieces)
-    if pieces[-1].isdigit():
-        return spaced + r"(?![a-z]|[.,]?\d)"
-    return spaced + ("s?" if len(pieces[-1]) > _SYMBOL_LENGTH else "") + "(?![a-z])"
+def _end_of(pieces: _Pieces, text: str, start: int) -> int | None:
+    """Any spacing, hyphens or brackets may lie between the pieces. It may be plural."""
+    at = start + len(pieces[0])
+    for piece in pieces[1:]:
+        gap = text[at : at + _WIDEST_GAP]
+        at += len(gap) - len(gap.lstrip(_GAP))
+        if not text.startswith(piece, at):
+            return None
+        at += len(piece)
+    last = pieces[-1]
+    ending = _AFTER_WORD if len(last) > _SYMBOL_LENGTH else _AFTER_SYMBOL
+    found = (_AFTER_NUMBER if last.isdigit() else ending).match(text, at)
+    return found.end() if found else None

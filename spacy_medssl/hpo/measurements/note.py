@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from functools import lru_cache
-from string import ascii_lowercase
+
+from ...text.letters import letters_of
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _LOOKALIKES = {
@@ -27,7 +28,6 @@ _LOOKALIKES = {
     }.items()
     for character in characters
 }
-_ONLY_LETTERS = bytes(c if chr(c) in ascii_lowercase else 32 for c in range(256))
 _CHUNK = 1500
 _FULL_STOP = re.compile(r"[.!?](?<!\b[a-z]\.)(?<!\b[dm]r\.)\s|\n[ \t\r]*\n")
 
@@ -56,8 +56,7 @@ class Note:
     def __init__(self, original: str) -> None:
         self.original = original
         self.text = fold(original)
-        padded = f" {self.text} ".encode("ascii", "replace")
-        self._letters = padded.translate(_ONLY_LETTERS)
+        self._letters = letters_of(f" {self.text} ")
         self._chunks = []
         start = 0
         while start <= len(original):

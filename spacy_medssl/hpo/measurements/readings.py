@@ -203,8 +203,9 @@ def _value_last(note: Note, listed: Sequence[Name], following: int) -> list[Read
 def _first_value(text: str, at: int) -> tuple[Quantity | None, Unit | None]:
     """The value at an offset, or after a unit as in "Platelets (10^9/L) 75"."""
     value = read_quantity(text, at)
-    if (value is None or value.digits[:2] == "10") and (unit := read_unit(text, at)):
-        cell = _TABLE_CELL.match(text, unit[1]) if text[at - 1] in "([ \t" else None
+    may_be_unit = text[at - 1] in "([ \t" and (not value or value.digits[:2] == "10")
+    if may_be_unit and (unit := read_unit(text, at)):
+        cell = _TABLE_CELL.match(text, unit[1])
         if cell and (later := read_quantity(text, cell.end())):
             return later, unit[0]
     return value, None

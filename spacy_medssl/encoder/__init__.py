@@ -1,14 +1,17 @@
 """A transformer as a tok2vec layer, on torch or on ONNX Runtime."""
 
+from .ahead import ReadsAhead
 from .export import export_pipeline
-from .layer import build_encoder
+from .layer import build_encoder, start_encoding
 from .optimizer import make_optimizer
 from .saving import model_from_files, model_to_files
 
 __all__ = [
+    "ReadsAhead",
     "build_encoder",
     "export_pipeline",
     "make_optimizer",
     "model_from_files",
     "model_to_files",
+    "start_encoding",
 ]

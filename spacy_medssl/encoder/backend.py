@@ -10,6 +10,9 @@ from .pieces import WordPieces
 from .weights import Weights
 from .windows import Batch
 
+Encoded = tuple[Any, Callable[[Any], None]]
+"""Vectors, and their backprop."""
+
 
 class Backend(Shim):
     """Maps piece IDs to vectors. It is saved as a `Weights` file."""
@@ -40,10 +43,8 @@ class Backend(Shim):
     def weights(self) -> Weights:
         raise NotImplementedError
 
-    def encode(
-        self, batches: Sequence[Batch], is_train: bool
-    ) -> tuple[Any, Callable[[Any], None]]:
-        """The vectors at the batches' `sources`, in a row, and their backprop."""
+    def start(self, batches: Sequence[Batch], is_train: bool) -> Callable[[], Encoded]:
+        """The function waits for the vectors at the batches' `sources`, in a row."""
         raise NotImplementedError
 
     def to_bytes(self) -> bytes:

@@ -11,11 +11,12 @@ from thinc.api import Model
 from thinc.types import Floats2d
 
 from ..errors import MedsslError, require_extra
-from .backend import Backend
+from .backend import Backend, Encoded
 from .onnx_backend import OnnxBackend
 from .windows import make_batches, plan_windows
 
 ARCHITECTURE = "medssl.Encoder.v1"
+_NAME = "medssl_encoder"
 
 Encoder = Model[list[Doc], list[Floats2d]]
 
@@ -43,16 +44,25 @@ def build_encoder(
     """
     if max_pieces < 8:
         raise MedsslError("The encoder's max_pieces must be at least 8")
-    forward = partial(
-        _forward, max_pieces=max_pieces, by_sentence=by_sentence, mask_rate=mask_rate
+    start = partial(
+        _start, max_pieces=max_pieces, by_sentence=by_sentence, mask_rate=mask_rate
     )
     return Model(
-        "medssl_encoder",
-        forward,
+        _NAME,
+        partial(_forward, start=start),
         init=partial(_initialize, name=name, layers=layers, inner_width=inner_width),
         dims={"nO": None},
+        attrs={"start": start},
         shims=[OnnxBackend() if backend == "onnx" else _torch_backend(dropout)],
     )
+
+
+def start_encoding(model: Model, docs: Sequence[Doc]) -> Callable[[], Floats2d]:
+    """Set any tok2vec to work. The function waits for all docs' tokens, in a row."""
+    if model.name != _NAME:
+        return lambda: model.ops.xp.concatenate(model.predict(docs))
+    finish = model.attrs["start"](model, docs, False)
+    return lambda: finish()[0]
 
 
 def _torch_backend(dropout: float) -> Backend:
@@ -81,6 +91,21 @@ def _initialize(
 
 
 def _forward(
+    model: Encoder, docs: Sequence[Doc], is_train: bool, *, start: Callable
+) -> tuple[list[Floats2d], Callable[[list[Floats2d]], list[Doc]]]:
+    if not docs:
+        return [], lambda gradients: []
+    xp: Any = model.ops.xp
+    tokens, backprop_tokens = start(model, docs, is_train)()
+
+    def backprop(gradients: list[Floats2d]) -> list[Doc]:
+        backprop_tokens(xp.concatenate(gradients))
+        return []
+
+    return xp.split(tokens, numpy.cumsum([*map(len, docs)])[:-1].tolist()), backprop
+
+
+def _start(
     model: Encoder,
     docs: Sequence[Doc],
     is_train: bool,
@@ -88,18 +113,12 @@ def _forward(
     max_pieces: int,
     by_sentence: bool,
     mask_rate: float,
-) -> tuple[list[Floats2d], Callable[[list[Floats2d]], list[Doc]]]:
-    if not docs:
-        return [], lambda gradients: []
+) -> Callable[[], Encoded]:
     ops: Any = model.ops
     backend = cast(Backend, model.shims[0])
     ids, counts = backend.pieces.split(docs)
-    tokens = ops.alloc2f(len(counts), backend.width)
-    by_doc = ops.xp.split(
-        tokens, numpy.cumsum([len(doc) for doc in docs])[:-1].tolist()
-    )
     if not len(ids):
-        return by_doc, lambda gradients: []
+        return lambda: (ops.alloc2f(len(counts), backend.width), lambda gradient: None)
     if is_train and mask_rate:
         ids[numpy.random.random(len(ids)) < mask_rate] = backend.pieces.mask
 
@@ -113,16 +132,22 @@ def _forward(
             pads=backend.pads,
         )
     )
-    vectors, backprop_vectors = backend.encode(batches, is_train)
     targets = numpy.concatenate([batch.targets for batch in batches])
+    return partial(_pool, ops, backend.start(batches, is_train), targets, counts)
+
+
+def _pool(
+    ops: Any, wait: Callable[[], Encoded], targets: numpy.ndarray, counts: numpy.ndarray
+) -> Encoded:
+    """From the pieces in the order of the batches to the tokens."""
+    vectors, backprop_vectors = wait()
     in_text_order = ops.asarray(vectors)[ops.asarray(targets.argsort())]
     filled, sizes = ops.asarray(counts.nonzero()[0]), ops.asarray1i(counts[counts > 0])
+    tokens = ops.alloc2f(len(counts), vectors.shape[1])
     tokens[filled] = ops.reduce_mean(in_text_order, sizes)
 
-    def backprop(gradients: list[Floats2d]) -> list[Doc]:
-        d_tokens = ops.xp.concatenate(gradients)[filled]
-        d_pieces = ops.backprop_reduce_mean(d_tokens, sizes)
+    def backprop(d_tokens: Floats2d) -> None:
+        d_pieces = ops.backprop_reduce_mean(d_tokens[filled], sizes)
         backprop_vectors(d_pieces[ops.asarray(targets)])
-        return []
 
-    return by_doc, backprop
+    return tokens, backprop

@@ -2,7 +2,7 @@
 
 import multiprocessing
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import numpy
 
 from ..errors import MedsslError
-from .backend import Backend
+from .backend import Backend, Encoded
 from .weights import Weights
 from .windows import Batch
 
@@ -50,17 +50,20 @@ class OnnxBackend(Backend):
     def to_device(self, device_type: str, device_id: int) -> None:
         pass
 
-    def encode(
-        self, batches: Sequence[Batch], is_train: bool
-    ) -> tuple[Any, Callable[[Any], None]]:
+    def start(self, batches: Sequence[Batch], is_train: bool) -> Callable[[], Encoded]:
         if is_train:
             raise MedsslError(CANNOT_TRAIN)
         self._session = self._session or self._open()
-        # A batch a thread scales better than threads within such small products,
-        # and leaves no thread pool behind to break a fork.
-        with ThreadPoolExecutor(thread_count()) as pool:
-            vectors = list(pool.map(partial(_run, self._session), batches))
-        return numpy.concatenate(vectors), lambda gradient: None
+        run, threads = partial(_run, self._session), min(thread_count(), len(batches))
+        if threads == 1:
+            vectors: Iterator[numpy.ndarray] = map(run, batches)
+        else:
+            # A batch a thread scales better than threads within such small products,
+            # and leaves no thread pool behind to break a fork.
+            pool = ThreadPoolExecutor(threads)
+            vectors = pool.map(run, batches)
+            pool.shutdown(wait=False)
+        return lambda: (numpy.concatenate([*vectors]), lambda gradient: None)
 
     def _open(self) -> Any:
         import onnxruntime

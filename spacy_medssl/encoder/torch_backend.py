@@ -12,7 +12,7 @@ import transformers
 from thinc.api import Optimizer, get_torch_default_device, torch2xp, xp2torch
 
 from ..errors import MedsslError
-from .backend import Backend
+from .backend import Backend, Encoded
 from .pruning import depth, first_layers, strongest_units
 from .weights import Weights
 from .windows import Batch
@@ -101,9 +101,7 @@ class TorchBackend(Backend):
             else torch.cpu._is_avx512_bf16_supported()
         )
 
-    def encode(
-        self, batches: Sequence[Batch], is_train: bool
-    ) -> tuple[Any, Callable[[Any], None]]:
+    def start(self, batches: Sequence[Batch], is_train: bool) -> Callable[[], Encoded]:
         if multiprocessing.parent_process():
             # torch's thread pool hangs in a forked worker.
             torch.set_num_threads(1)
@@ -121,7 +119,7 @@ class TorchBackend(Backend):
         def backprop(gradient: Any) -> None:
             vectors.backward(xp2torch(gradient, device=device))
 
-        return torch2xp(vectors.detach()), backprop
+        return lambda: (torch2xp(vectors.detach()), backprop)
 
     def _encode(self, batch: Batch, device: torch.device) -> torch.Tensor:
         mask = numpy.arange(batch.ids.shape[1]) < batch.lengths[:, None]

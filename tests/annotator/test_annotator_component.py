@@ -4,7 +4,7 @@ import spacy
 from thinc.api import fix_random_seed
 
 from spacy_medssl import MedsslError, use_ontology
-from spacy_medssl.encoder import export_pipeline, make_optimizer
+from spacy_medssl.encoder import ahead, export_pipeline, make_optimizer
 from spacy_medssl.hpo.annotator import words
 from spacy_medssl.hpo.annotator.decision import Thresholds, propose
 from spacy_medssl.hpo.annotator.reading import Candidate, Reading
@@ -150,3 +150,18 @@ def test_an_untrained_annotator_says_so():
 def test_misconfiguration_fails_at_construction(config):
     with pytest.raises(MedsslError, match="hpo_annotator"):
         blank_pipeline().add_pipe("hpo_annotator", config=config)
+
+
+def test_reading_ahead_keeps_order_and_reports_a_failed_batch(monkeypatch):
+    nlp, texts = trained(CNN), [TEXT, "", "She barks at night.", "bad", "Fever"] * 3
+    alone = [found(nlp(text)) for text in texts]
+    monkeypatch.setattr(ahead, "BATCH_TOKENS", 5)
+    assert [found(doc) for doc in nlp.pipe(texts)] == alone
+
+    annotator, failed = nlp.get_pipe("hpo_annotator"), []
+    start = annotator.start
+    annotator.start = lambda docs: 1 / 0 if docs[0].text == "bad" else start(docs)
+    nlp.set_error_handler(lambda name, pipe, docs, error: failed.extend(docs))
+    kept = [doc.text for doc in nlp.pipe(texts, batch_size=1)]
+    assert kept == [text for text in texts if text != "bad"]
+    assert [doc.text for doc in failed] == ["bad"] * 3

@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy
 from spacy.language import Language
-from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ...cache import cached, content_hash
-from ...encoder import model_from_files, model_to_files
+from ...encoder import ReadsAhead, model_from_files, model_to_files
 from ...errors import MedsslError
 from ...ontology import Ontology
 from ...storage import Files
@@ -26,15 +25,17 @@ from .concepts import ConceptTable
 from .decision import Calibration, Proposal, Thresholds
 from .index import NameIndex
 from .learning import Objectives, Targets, learn
-from .reading import Reading, encode_phrases, read
+from .reading import Reader, Reading, encode_phrases
 
 FREQUENT_CONCEPTS = 400
 _SETTINGS_FILE = "annotator.json"
 _INDEX_FILE = "names.safetensors"
 
 
-class HpoAnnotator(UsesOntology, TrainablePipe):
+class HpoAnnotator(UsesOntology, ReadsAhead):
     """Finds relevant spans, and names each by the frequent classes or by distance."""
+
+    format_version = 2
 
     def __init__(
         self,
@@ -91,9 +92,13 @@ class HpoAnnotator(UsesOntology, TrainablePipe):
         super().use_ontology(ontology)
         self._targets = self._numbering = None
 
-    def predict(self, docs: Iterable[Doc]) -> list[Reading]:
+    @property
+    def reader(self) -> Reader:
         min_logit = decision.logit(self.thresholds.relevance)
-        return read(self.model, list(docs), self.index, self._numbers()[1], min_logit)
+        return Reader(self.model, self.index, self._numbers()[1], min_logit)
+
+    def start(self, docs: list[Doc]) -> Callable[[], list[Reading]]:
+        return self.reader.start(docs)
 
     def propose(self, reading: Reading) -> list[Proposal]:
         """What the decision rule makes of each span, before scores and overlaps."""

@@ -7,15 +7,13 @@ from typing import NamedTuple
 
 import numpy
 import safetensors.numpy
-from thinc.api import Ops
 
 from ...encoder.weights import quantise_rows
 from ...ontology import Ontology
-from .model import Array
+from .cells import Cells, find_cells, unit_rows
 from .wordings import indexed_wordings
 
-# Few enough that the allocator reuses the memory of their similarities.
-_SPANS_A_SEARCH = 128
+_SCORES_AT_ONCE = 2_000_000
 
 
 class Neighbours(NamedTuple):
@@ -24,8 +22,6 @@ class Neighbours(NamedTuple):
     similarities: numpy.ndarray
     runner_up: numpy.ndarray
     """The similarity of the next concept."""
-    proposed: numpy.ndarray
-    """The similarity of the concept that was proposed for the span."""
 
 
 class NameIndex:
@@ -36,7 +32,8 @@ class NameIndex:
         self.fingerprint = arrays["ontology"].tobytes().decode()
         self._concepts = arrays["concepts"]
         self._first_rows = numpy.flatnonzero(numpy.diff(self._concepts, prepend=-1))
-        self._on_device: dict[str, Array] = {}
+        self._row_counts = numpy.diff(self._first_rows, append=len(self._concepts))
+        self._cells = Cells(arrays["vectors"], arrays["centres"], arrays["homes"])
 
     @classmethod
     def build(
@@ -57,12 +54,16 @@ class NameIndex:
         if new := [key for key in names if key not in known]:
             vectors, _ = quantise_rows(encode([names[key] for key in new]))
             known.update(zip(new, vectors, strict=True))
+        vectors = numpy.stack([known[key] for key in keys.tolist()])
+        centres, homes = find_cells(vectors)
         return cls(
             {
                 "ontology": numpy.frombuffer(ontology.fingerprint.encode(), "uint8"),
                 "concepts": numpy.array([i for i, _ in rows], dtype="int32"),
                 "keys": keys,
-                "vectors": numpy.stack([known[key] for key in keys.tolist()]),
+                "vectors": vectors,
+                "centres": centres,
+                "homes": homes,
             }
         )
 
@@ -71,48 +72,54 @@ class NameIndex:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "NameIndex":
-        return cls(safetensors.numpy.load(data))
+        arrays = safetensors.numpy.load(data)
+        if "centres" not in arrays:
+            # Format 1 searched every row, which one cell does too.
+            arrays["centres"] = arrays["vectors"][:1]
+            arrays["homes"] = numpy.zeros(len(arrays["keys"]), "int16")
+        return cls(arrays)
 
     def concept_means(self) -> numpy.ndarray:
         return unit_rows(numpy.add.reduceat(self._units, self._first_rows))
 
-    def search(self, ops: Ops, spans: Array, proposed: numpy.ndarray) -> Neighbours:
+    def search(self, spans: numpy.ndarray) -> Neighbours:
         """A concept's similarity is that of its nearest name."""
-        if ops.name not in self._on_device:
-            self._on_device[ops.name] = ops.xp.asarray(self._units)
-        names = self._on_device[ops.name]
-        parts = []
-        for first in range(0, len(spans), _SPANS_A_SEARCH):
-            part = slice(first, first + _SPANS_A_SEARCH)
-            scores = spans[part] @ names.T
-            every = ops.xp.arange(len(scores))[:, None]
-            own = scores[every, ops.asarray(self._rows[proposed[part]])].max(axis=1)
-            concepts = self._concepts[ops.to_numpy(scores.argmax(axis=1))]
-            rows = ops.asarray(self._rows[concepts])
-            best = scores[every, rows].max(axis=1)
-            scores[every, rows] = -1
-            values = map(ops.to_numpy, (best, scores.max(axis=1), own))
-            parts.append((concepts, *values))
+        parts, cell_concepts = [], self._cell_concepts
+        for part in _in_parts(spans, self._cells.searched * cell_concepts.shape[1]):
+            cells, scores = self._cells.search(part)
+            concepts = cell_concepts[cells].reshape(scores.shape)
+            best = numpy.arange(len(part)), scores.argmax(axis=1)
+            nearest, similarities = concepts[best], scores[best]
+            numpy.putmask(scores, concepts == nearest[:, None], -1)
+            parts.append((nearest, similarities, scores.max(axis=1)))
         return Neighbours(*map(numpy.concatenate, zip(*parts, strict=True)))
+
+    def similarity(
+        self, spans: numpy.ndarray, concepts: numpy.ndarray
+    ) -> numpy.ndarray:
+        """Of each span to the concept beside it."""
+        counts = self._row_counts[concepts]
+        firsts = counts.cumsum() - counts
+        rows = (self._first_rows[concepts] - firsts).repeat(counts)
+        names = unit_rows(self._arrays["vectors"][rows + numpy.arange(len(rows))])
+        scores = numpy.einsum("ij,ij->i", spans.repeat(counts, axis=0), names)
+        return numpy.maximum.reduceat(scores, firsts)
 
     def similarities(self, spans: Sequence[numpy.ndarray]) -> Iterator[numpy.ndarray]:
         """For each span vector, its similarity to every concept. Slower than search."""
-        for first in range(0, len(spans), _SPANS_A_SEARCH):
-            scores = numpy.stack(spans[first : first + _SPANS_A_SEARCH]) @ self._units.T
+        for part in _in_parts(numpy.array(spans), len(self._concepts)):
+            scores = part @ self._units.T
             yield from numpy.maximum.reduceat(scores, self._first_rows, axis=1)
 
     @cached_property
     def _units(self) -> numpy.ndarray:
-        return unit_rows(self._arrays["vectors"].astype("float32"))
+        return unit_rows(self._arrays["vectors"])
 
     @cached_property
-    def _rows(self) -> numpy.ndarray:
-        """Each concept's rows, filled up with its last."""
-        counts = numpy.diff(self._first_rows, append=len(self._concepts))
-        steps = numpy.minimum(numpy.arange(counts.max()), counts[:, None] - 1)
-        return (self._first_rows[:, None] + steps).astype("int32")
+    def _cell_concepts(self) -> numpy.ndarray:
+        return self._concepts[self._cells.rows]
 
 
-def unit_rows(matrix: numpy.ndarray) -> numpy.ndarray:
-    norms = numpy.sqrt(numpy.einsum("ij,ij->i", matrix, matrix))
-    return matrix / norms.clip(min=1e-8)[:, None]
+def _in_parts(spans: numpy.ndarray, scores_a_span: int) -> Iterator[numpy.ndarray]:
+    size = _SCORES_AT_ONCE // scores_a_span
+    return (spans[first : first + size] for first in range(0, len(spans), size))

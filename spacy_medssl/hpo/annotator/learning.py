@@ -61,7 +61,7 @@ def learn(
         # The model cannot propose this mention, so its parts are not mistakes.
         weights[:, start : start + length] *= truths[:, start : start + length]
 
-    vectors, backprop_words = words.encode(model, is_train=True)
+    vectors, backprop_words = words.begin_update(model)
     logits, backprop_relevance = model.get_ref("relevance")(vectors, True)
     if objectives.doubted != 1:
         open_spans = fits & ~_touching(labelled, len(fits))

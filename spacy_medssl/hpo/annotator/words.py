@@ -8,6 +8,7 @@ from spacy.attrs import IS_SPACE
 from spacy.tokens import Doc
 from thinc.api import Model
 
+from ...encoder import start_encoding
 from ...text import layout
 from .model import Array
 
@@ -72,9 +73,14 @@ class Words:
         room = bounds[bounds.searchsorted(words, "right")] - words
         return numpy.arange(max_words)[:, None] < room
 
-    def encode(self, model: Model, is_train: bool) -> tuple[Array, Callable]:
+    def start_encoding(self, model: Model) -> Callable[[], Array]:
+        """The function waits for a vector for each word."""
+        wait = start_encoding(model.get_ref("encoder"), self.docs)
+        return lambda: wait()[model.ops.xp.asarray(self.tokens)]
+
+    def begin_update(self, model: Model) -> tuple[Array, Callable]:
         """A vector for each word, and the backprop for those."""
-        by_doc, backprop_docs = model(self.docs, is_train)
+        by_doc, backprop_docs = model.begin_update(self.docs)
         xp = model.ops.xp
         tokens, rows = xp.concatenate(by_doc), xp.asarray(self.tokens)
 

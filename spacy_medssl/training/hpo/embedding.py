@@ -16,8 +16,8 @@ from torch.nn import functional
 
 from ...encoder import make_optimizer
 from ...encoder.backend import Backend
+from ...hpo.annotator.cells import unit_rows
 from ...hpo.annotator.concepts import ConceptTable
-from ...hpo.annotator.index import unit_rows
 from ...hpo.annotator.losses import SOFTMAX_SCALE
 from ...text import blank_pipeline, layout
 from ..checkpoints import Checkpoint

@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-import numpy
 from spacy.tokens import Doc
 from spacy.training.batchers import minibatch_by_words
 
 from ....formats import Record
 from ....hpo.annotator import HpoAnnotator
 from ....hpo.annotator.decision import logit
-from ....hpo.annotator.reading import Reading, read
+from ....hpo.annotator.reading import Reading
 from ....hpo.reference import Gold
 from ....jobs.batches import BATCH_CHARACTERS
 
@@ -27,12 +26,5 @@ def read_candidates(
     annotator: HpoAnnotator, docs: Sequence[Doc], relevance: float
 ) -> list[Reading]:
     """Every span above this probability of being a phenotype, named or not."""
-    no_classes = numpy.full(len(annotator.labels) + 1, -1)
-    return read(
-        annotator.model,
-        docs,
-        annotator.index,
-        no_classes,
-        logit(relevance),
-        keep_vectors=True,
-    )
+    reader = annotator.reader._replace(min_logit=logit(relevance), keep_vectors=True)
+    return reader.start(docs)()

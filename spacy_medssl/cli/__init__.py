@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from ..errors import MedsslError
-from ..jobs.without_torch import allow_skipping_torch
+from ..jobs.start_up import claim_process
 from . import annotate, evaluate, finetune, pet, predict, select
 from .running import warn
 
@@ -44,7 +44,7 @@ def _options(
 
 def main(args: Sequence[str] | None = None) -> None:
     if args is None:
-        allow_skipping_torch()
+        claim_process()
     # Unwinding on SIGTERM removes a half-written output.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

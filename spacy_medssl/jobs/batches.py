@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..errors import MedsslError
 from ..formats import BadRecord, Record
 from ..formats.writing import Output
+from .start_up import making_lasting_objects
 from .tasks import Task
 from .without_torch import skip_torch_for
 
@@ -59,7 +60,9 @@ class Processor:
         return self.nlp.memory_zone() if self._batches > WARM_BATCHES else nullcontext()
 
     def process(self, batch: list[Record], output: Output) -> Done:
-        with self.zone():
+        # Much is loaded only when the first document needs it.
+        loading = nullcontext() if self._batches else making_lasting_objects()
+        with loading, self.zone():
             records, docs, failed = self._run(batch)
             part = output.encode(self.task.results(self.nlp, records, docs))
         return Done(part, len(records), failed)

@@ -15,9 +15,9 @@ from ..errors import MedsslError
 from ..formats import BadRecord, Record
 from ..formats.writing import Output
 from .batches import Done, Processor, batches
+from .start_up import claim_process
 from .tally import Tally
 from .tasks import Task
-from .without_torch import allow_skipping_torch
 
 _BATCHES_A_WORKER = 4
 
@@ -76,7 +76,7 @@ def _start_worker(threads: int) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     for name in ("MEDSSL_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(name, str(threads))
-    allow_skipping_torch()
+    claim_process()
 
 
 def _end_with_parent() -> None:

@@ -3,8 +3,9 @@
 import gzip
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
@@ -36,24 +37,33 @@ class Ontology(Mapping[str, Term]):
     """The live terms below Phenotypic abnormality, by ID. Immutable."""
 
     def __init__(
-        self, release: str, terms: Iterable[Term], replaced: Mapping[str, str]
+        self, release: str, terms: Iterable[Sequence[Any]], replaced: Mapping[str, str]
     ) -> None:
+        """Each of `terms` is a `Term`, or its fields as JSON gives them."""
         self.release = release
-        self._terms = {term.id: term for term in sorted(terms)}
+        self._rows = {row[0]: row for row in sorted(terms, key=itemgetter(0))}
         self._replaced = dict(sorted(replaced.items()))
+        self._terms: dict[str, Term] = {}
         self._ancestors: dict[str, frozenset[str]] = {}
 
     def __getitem__(self, hpo_id: str) -> Term:
-        return self._terms[hpo_id]
+        # A job meets few of the terms, so each is made when it is first needed.
+        term = self._terms.get(hpo_id)
+        if term is None:
+            _, name, definition, synonyms, parents = self._rows[hpo_id]
+            term = self._terms[hpo_id] = Term(
+                hpo_id, name, definition, (*map(Synonym._make, synonyms),), (*parents,)
+            )
+        return term
 
     def __contains__(self, hpo_id: object) -> bool:
-        return hpo_id in self._terms
+        return hpo_id in self._rows
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._terms)
+        return iter(self._rows)
 
     def __len__(self) -> int:
-        return len(self._terms)
+        return len(self._rows)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Ontology) and other.fingerprint == self.fingerprint
@@ -69,13 +79,13 @@ class Ontology(Mapping[str, Term]):
 
     def resolve(self, hpo_id: str) -> str | None:
         """The live ID for a live, alternative or obsolete one, if there is any."""
-        return hpo_id if hpo_id in self._terms else self._replaced.get(hpo_id)
+        return hpo_id if hpo_id in self._rows else self._replaced.get(hpo_id)
 
     def ancestors(self, hpo_id: str) -> frozenset[str]:
         """All terms above this one, without itself and the root."""
         found = self._ancestors.get(hpo_id)
         if found is None:
-            parents = self._terms[hpo_id].parents
+            *_, parents = self._rows[hpo_id]
             found = frozenset(parents).union(*map(self.ancestors, parents))
             self._ancestors[hpo_id] = found
         return found
@@ -85,7 +95,7 @@ class Ontology(Mapping[str, Term]):
 
     def with_synonyms(self, synonyms: Iterable[tuple[str, str]]) -> "Ontology":
         """A copy that also has these (live ID, text) pairs as exact synonyms."""
-        terms = dict(self._terms)
+        terms = dict(self)
         for hpo_id, text in sorted(set(synonyms)):
             added = (*terms[hpo_id].synonyms, Synonym(text, "EXACT", "user"))
             terms[hpo_id] = terms[hpo_id]._replace(synonyms=added)
@@ -120,17 +130,15 @@ class Ontology(Mapping[str, Term]):
         content = json.loads(document)
         if content["format"] != COMPILED_FORMAT:
             raise ValueError("unknown format")
-        terms = (
-            Term(id_, name, text, tuple(map(Synonym._make, synonyms)), tuple(parents))
-            for id_, name, text, synonyms, parents in content["terms"]
-        )
-        return cls(content["release"], terms, content["replaced"])
+        if not all(len(row) == len(Term._fields) for row in content["terms"]):
+            raise ValueError("not a term")
+        return cls(content["release"], content["terms"], content["replaced"])
 
     def _to_json(self) -> bytes:
         content = {
             "format": COMPILED_FORMAT,
             "release": self.release,
-            "terms": list(self._terms.values()),
+            "terms": list(self._rows.values()),
             "replaced": self._replaced,
         }
         return json.dumps(content, separators=(",", ":")).encode()
@@ -142,9 +150,9 @@ class Ontology(Mapping[str, Term]):
     @cached_property
     def _children(self) -> dict[str, list[str]]:
         children: dict[str, list[str]] = {}
-        for term in self._terms.values():
-            for parent in term.parents:
-                children.setdefault(parent, []).append(term.id)
+        for hpo_id, *_, parents in self._rows.values():
+            for parent in parents:
+                children.setdefault(parent, []).append(hpo_id)
         return children
 
 

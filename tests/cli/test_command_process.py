@@ -19,7 +19,7 @@ from spacy_medssl.cli import main
 try:
     main()
 except SystemExit as stop:
-    print(stop.code, *(n for n in ("spacy", "torch") if sys.modules.get(n)))
+    print(stop.code, *filter(sys.modules.get, ("spacy", "spacy.cli", "torch")))
 """
 
 
@@ -51,8 +51,19 @@ def test_help_and_refusal_load_nothing_heavy(notes):
     assert exit_code_and_imports("annotate", "big.txt") == "1"
 
 
-def test_annotating_does_not_import_torch():
+def test_annotating_imports_neither_torch_nor_the_commands_of_spacy():
     assert exit_code_and_imports("annotate", "--text", "Fever") == "0 spacy"
+
+
+def test_spacy_is_whole_and_garbage_is_collected_after_a_quick_start():
+    code = f"""{PROBE}
+import gc, spacy
+assert gc.get_freeze_count() and gc.isenabled() and all(gc.get_threshold())
+assert spacy.info()["spacy_version"] == spacy.__version__
+assert spacy.cli.info.__module__ == "spacy.cli.info"
+"""
+    args = [sys.executable, "-c", code, "annotate", "--fast", "--text", "Fever"]
+    assert subprocess.run(args, capture_output=True).stderr == b""
 
 
 @pytest.mark.parametrize(

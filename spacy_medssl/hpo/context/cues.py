@@ -76,9 +76,16 @@ class Cues:
         for layer in layers:
             table.update(_kinds_by_words(layer))
 
+        def having(wanted: frozenset[str]) -> list[tuple[str, ...]]:
+            return [
+                words
+                for words, (_, kinds) in table.items()
+                if not kinds.isdisjoint(wanted)
+            ]
+
         def select(wanted: frozenset[str]) -> dict[tuple[str, ...], Cue]:
             return {
-                words: Cue(phrase, len(words), *_interpret(frozenset(kinds & wanted)))
+                words: Cue(phrase, len(words), *_interpret(wanted & kinds))
                 for words, (phrase, kinds) in table.items()
                 if not kinds.isdisjoint(wanted)
             }
@@ -87,16 +94,16 @@ class Cues:
         self.answers = Lexicon(select(_ANSWERS | BOXES))
         self.headings = Lexicon(select(_HEADINGS))
         self.flagging_headings = frozenset(
-            w[0] for w in select(_HEADINGS - {"heading"})
+            w[0] for w in having(_HEADINGS - {"heading"})
         )
         """The first words of the headings that set a flag."""
         signs = [["?"], ["-"], ["−"]]
         self.triggers = Triggers(
-            [*select(FLAGGING | BOXES | _ANSWERS - {"yes"}), *signs]
+            [*having(FLAGGING | BOXES | _ANSWERS - {"yes"}), *signs]
         )
         """Without one of these, nothing in a sentence sets a flag."""
-        self.wants = frozenset(w[0] for w in select(frozenset({"want"})))
-        self.problems = frozenset(w[0] for w in select(frozenset({"problem"})))
+        self.wants = frozenset(w[0] for w in having(frozenset({"want"})))
+        self.problems = frozenset(w[0] for w in having(frozenset({"problem"})))
 
 
 def fold(text: str) -> str:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 BATCH_CHARACTERS = 120_000
 BATCH_RECORDS = 1000
 # The first batches keep their words, or each zone would make the common ones anew.
-WARM_BATCHES = 5
+WARM_BATCHES = 10
 
 
 class Done(NamedTuple):

@@ -25,7 +25,7 @@ CORPUS = Path("corpus/pet")
 MODEL = Path("training/pet/benchmark")
 MAX_MINUTES = 15
 MAX_GB = 4
-MIN_SPEED_UP = 15
+MIN_SPEED_UP = 30
 
 app = typer.Typer(no_args_is_help=True, add_completion=False)
 
@@ -49,19 +49,23 @@ def train(corpus: Path = CORPUS, model: Path = MODEL) -> None:
 
 
 @app.command()
-def speed(corpus: Path = CORPUS, model: Path = MODEL, peer_every: int = 10) -> None:
-    """Time `nlp.pipe` on the pool, and the peer on every tenth post of it."""
-    texts = list(read_texts([corpus / "pool.jsonl"], ReadOptions()))
-    nlp = load_classifier(model)
-    nlp("The first call opens the ONNX session.")
-    started = time.perf_counter()
-    ours = sum(1 for _ in nlp.pipe(texts)) / (time.perf_counter() - started)
-    sample = texts[::peer_every]
-    peer = len(sample) / bert_base_seconds(sample)
-    print(f"nlp.pipe: {ours:,.0f} tweets a second")
-    print(f"Bare BERT-base fp32: {peer:,.0f} tweets a second")
-    print(f"Speed-up: {ours / peer:.1f}")
-    raise typer.Exit(int(ours / peer < MIN_SPEED_UP))
+def speed(corpus: Path = CORPUS, model: Path = MODEL, peer_posts: int = 200) -> None:
+    """Time `nlp.pipe` on tweets that training never saw, and the peer on a sample."""
+    speed_ups = []
+    for name, file in ("Medication", "test.jsonl"), ("Illness", "illness.jsonl"):
+        texts = list(dict.fromkeys(read_texts([corpus / file], ReadOptions())))
+        nlp = load_classifier(model)
+        nlp("A post too long for the screen opens the encoder’s session. " * 20)
+        started = time.perf_counter()
+        ours = sum(1 for _ in nlp.pipe(texts)) / (time.perf_counter() - started)
+        sample = texts[:: max(1, len(texts) // peer_posts)]
+        peer = len(sample) / bert_base_seconds(sample)
+        speed_ups.append(ours / peer)
+        print(
+            f"{name} tweets a second: nlp.pipe {ours:,.0f}, "
+            f"bare BERT-base fp32 {peer:,.1f}, speed-up {ours / peer:.1f}"
+        )
+    raise typer.Exit(int(min(speed_ups) < MIN_SPEED_UP))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
-"""How a classifier copes with real drug names, and how honest its scores are.
+"""How a classifier copes with real drug names, how honest its scores are, and what
+its screen costs.
 
 python benchmarks/pet_quality.py MODEL TEST.jsonl
 """
@@ -13,7 +14,7 @@ import numpy
 from spacy.language import Language
 
 from spacy_medssl.formats import ReadOptions
-from spacy_medssl.pet import PET, load_classifier
+from spacy_medssl.pet import PET, classifier_of, load_classifier
 from spacy_medssl.pet.normaliser import MEDICINE_MASK, bundled_medicines
 from spacy_medssl.script import run
 from spacy_medssl.training.pet.evaluation import evaluate_classifier
@@ -51,6 +52,16 @@ def calibration_error(nlp: Language, posts: Sequence[Post]) -> float:
     return float(abs(numpy.bincount(bins, errors)).sum() / len(posts))
 
 
+def screen_cost(nlp: Language, posts: Sequence[Post]) -> dict[str, float]:
+    """What the F1 and the AUC lose against the encoder alone."""
+    classifier = classifier_of(nlp)
+    screened = evaluate_classifier(nlp, posts)
+    classifier.use_screen = False
+    alone = evaluate_classifier(nlp, posts)
+    classifier.use_screen = True
+    return {f"screen_cost_{k}": alone[k] - screened[k] for k in ("f1", "auc")}
+
+
 def measure(nlp: Language, posts: Sequence[Post]) -> dict[str, float]:
     versions = {
         "masks": posts,
@@ -60,6 +71,7 @@ def measure(nlp: Language, posts: Sequence[Post]) -> dict[str, float]:
     return {
         **{f"f1_{k}": evaluate_classifier(nlp, v)["f1"] for k, v in versions.items()},
         "calibration_error": calibration_error(nlp, posts),
+        **screen_cost(nlp, posts),
     }
 
 

@@ -3,12 +3,11 @@
 import json
 import random
 from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
+from itertools import compress, islice
 from typing import Any, cast
 
 import numpy
 from spacy.language import Language
-from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.util import minibatch
@@ -16,23 +15,27 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 from thinc.types import Floats2d
 
-from ..encoder import model_from_files, model_to_files
+from ..encoder import ReadsAhead, model_from_files, model_to_files
 from ..errors import MedsslError
 from ..storage import Files, Stored
 from ..text import RegexTokenizer, layout
 from .calibration import Calibration, best_threshold, fit_calibration
 from .labels import PET, classes_of, target_of
-from .model import refuse_listeners
+from .model import refuse_listeners, start_logits
 from .normaliser import Normaliser, bundled_medicines
 from .objectives import Floats, Objective
+from .screen import Screen
 
 STATE_FILE = "classifier.json"
+SCREEN_FILE = "screen.safetensors"
 
 _BATCH_SIZE = 1000
 
 
-class PostClassifier(Stored, TrainablePipe):
+class PostClassifier(Stored, ReadsAhead):
     """Sets `doc.cats`, and its decision in `doc._.pet_label` and `doc._.pet`."""
+
+    format_version = 2
 
     def __init__(
         self,
@@ -44,6 +47,7 @@ class PostClassifier(Stored, TrainablePipe):
         normaliser: Normaliser,
         rename_rate: float = 0.0,
         threshold: float | None = None,
+        use_screen: bool = True,
         scorer: Callable[..., dict[str, Any]] | None = None,
     ) -> None:
         refuse_listeners(model)
@@ -53,11 +57,14 @@ class PostClassifier(Stored, TrainablePipe):
         self.model = model
         self.name = name
         self.cfg: dict[str, Any] = {"labels": [], **_untrained()}
+        self.screen: Screen | None = None
+        self.use_screen = use_screen
         self.loss = loss
         self.normaliser = normaliser
         self.rename_rate = rename_rate
         self.scorer = scorer
         self._chosen_threshold = threshold
+        self._tokenizer = RegexTokenizer(vocab)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -100,27 +107,35 @@ class PostClassifier(Stored, TrainablePipe):
             self.add_label(label)
         self.cfg["labels"].sort(key=lambda label: label != PET)
         self.cfg.update(_untrained())
+        self.screen = None
         self.normaliser.medicines |= {name.lower() for name in medicines}
-        docs = self._normalised(eg.predicted for eg in islice(get_examples(), 10))
+        texts = self._texts(eg.predicted for eg in islice(get_examples(), 10))
+        docs = self._docs(texts)
         logits = self.model.ops.alloc2f(len(docs), len(classes_of(self.labels)))
         self.model.initialize(X=docs, Y=logits)
 
     def predict(self, docs: Iterable[Doc]) -> Floats:
         """Each doc's calibrated probability of each class."""
-        return Calibration(*self.cfg["calibration"])(self.logits(docs))
+        return self._in_batches(self.start, docs)
 
     def logits(self, docs: Iterable[Doc]) -> Floats:
-        if not self.model.get_ref("output_layer").has_dim("nO"):
-            raise MedsslError(
-                f"{self.name} is untrained: make a model with medssl pet train"
-            )
-        batches = [
-            self.model.ops.to_numpy(self.model.predict(self._normalised(batch)))
-            for batch in minibatch(docs, _BATCH_SIZE)
-        ]
-        return numpy.concatenate(
-            [numpy.empty((0, len(classes_of(self.labels)))), *batches]
-        )
+        """The encoder's view of each doc, before calibration."""
+        return self._in_batches(lambda batch: self._start(self._texts(batch)), docs)
+
+    def start(self, docs: list[Doc]) -> Callable[[], Floats]:
+        texts = self._texts(docs)
+        scores = numpy.full((len(docs), len(classes_of(self.labels))), numpy.nan)
+        if self.screen and self.use_screen:
+            scores[:, 0] = self.screen(texts, self.threshold)
+            scores[:, 1] = 1 - scores[:, 0]
+        unclear = numpy.isnan(scores).any(axis=1)
+        logits = self._start(list(compress(texts, unclear)))
+
+        def finish() -> Floats:
+            scores[unclear] = Calibration(*self.cfg["calibration"])(logits())
+            return scores
+
+        return finish
 
     def set_annotations(self, docs: Iterable[Doc], scores: Floats) -> None:
         labels, classes = self.labels, classes_of(self.labels)
@@ -147,7 +162,7 @@ class PostClassifier(Stored, TrainablePipe):
         if not examples:
             return losses
         set_dropout_rate(self.model, drop)
-        docs = self._normalised((eg.predicted for eg in examples), self._rename)
+        docs = self._docs(self._texts((eg.predicted for eg in examples), self.rename))
         # All passes go in one batch, since under mixed precision a second
         # backprop would wipe out the first. spacy-transformers needs them copied.
         docs += [doc.copy() for _ in range(self.loss.passes - 1) for doc in docs]
@@ -171,6 +186,8 @@ class PostClassifier(Stored, TrainablePipe):
         self.model.finish_update(sgd)
         # Counted here and saved, so that a ramp-up needs no callback and resumes.
         self.cfg["step"] += 1
+        # It imitates a model that is no more.
+        self.screen = None
 
     def calibrate(self, examples: Iterable[Example]) -> None:
         """Fit the probabilities and the threshold to labels not used in training."""
@@ -181,35 +198,54 @@ class PostClassifier(Stored, TrainablePipe):
         logits = self.logits(example.predicted for example in labelled)
         calibration = fit_calibration(logits, targets)
         self.cfg["calibration"] = list(calibration)
+        self.screen = None
         if targets.shape[1] == 2:
             self.cfg["threshold"] = best_threshold(calibration(logits)[:, 0])
+
+    def rename(self, stand_in: str) -> str:
+        """Now and then a real name, as those that the normaliser misses will be."""
+        if random.random() < self.rename_rate:
+            return random.choice(bundled_medicines())
+        return stand_in
 
     def to_files(self) -> Files:
         # The list of names is saved, so that a model outlives changes to ours.
         state = {**self.cfg, "medicines": sorted(self.normaliser.medicines)}
-        return {STATE_FILE: json.dumps(state).encode(), **model_to_files(self.model)}
+        files = {STATE_FILE: json.dumps(state).encode(), **model_to_files(self.model)}
+        return files | ({SCREEN_FILE: self.screen.to_bytes()} if self.screen else {})
 
     def from_files(self, files: Files) -> None:
         self.cfg = json.loads(files[STATE_FILE])
         self.normaliser.medicines = frozenset(self.cfg.pop("medicines"))
         model_from_files(self.model, files)
+        screen = files.get(SCREEN_FILE)
+        self.screen = Screen.from_bytes(screen) if screen else None
 
     def _targets(self, examples: Iterable[Example]) -> Floats:
         labels = self.labels
         return numpy.array([target_of(eg.reference.cats, labels) for eg in examples])
 
-    def _normalised(
-        self, docs: Iterable[Doc], rename: Callable[[str], str] | None = None
-    ) -> list[Doc]:
-        """Private copies, tokenized alike whichever tokenizer the pipeline has."""
-        tokenizer = RegexTokenizer(self.vocab)
-        return [tokenizer(self.normaliser(layout(doc).text, rename)) for doc in docs]
+    def _in_batches(
+        self, start: Callable[[list[Doc]], Callable[[], Floats]], docs: Iterable[Doc]
+    ) -> Floats:
+        rows = [start(batch)() for batch in minibatch(docs, _BATCH_SIZE)]
+        return numpy.concatenate(rows or [start([])()])
 
-    def _rename(self, stand_in: str) -> str:
-        """Now and then a real name, as those that the normaliser misses will be."""
-        if random.random() < self.rename_rate:
-            return random.choice(bundled_medicines())
-        return stand_in
+    def _start(self, texts: list[str]) -> Callable[[], Floats]:
+        if not self.model.get_ref("output_layer").has_dim("nO"):
+            raise MedsslError(
+                f"{self.name} is untrained: make a model with medssl pet train"
+            )
+        return start_logits(self.model, self._docs(texts))
+
+    def _texts(
+        self, docs: Iterable[Doc], rename: Callable[[str], str] | None = None
+    ) -> list[str]:
+        return [self.normaliser(layout(doc).text, rename) for doc in docs]
+
+    def _docs(self, texts: list[str]) -> list[Doc]:
+        """Private docs, tokenized alike whichever tokenizer the pipeline has."""
+        return list(map(self._tokenizer, texts))
 
 
 def _untrained() -> dict[str, Any]:

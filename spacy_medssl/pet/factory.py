@@ -27,6 +27,7 @@ from .objectives import Objective
         "medicine_stand_in": STAND_IN,
         "rename_rate": 0.2,
         "threshold": None,
+        "use_screen": True,
     },
     default_score_weights={
         "pet_f1": 1.0,
@@ -46,12 +47,14 @@ def make_pet_textcat(
     medicine_stand_in: str | None,
     rename_rate: float,
     threshold: float | None,
+    use_screen: bool,
 ) -> PostClassifier:
     """A text classifier for posts, which can also learn from unlabelled ones.
 
     medicine_stand_in: The word that replaces each medicine, or null to keep names.
     rename_rate: The share of stand-ins that become a random name in training.
     threshold: Overrides the threshold that was fitted to held-out labels.
+    use_screen: Let the screen, if training fitted one, answer for the clear posts.
     """
     return PostClassifier(
         nlp.vocab,
@@ -61,5 +64,6 @@ def make_pet_textcat(
         normaliser=Normaliser(bundled_medicines(), medicine_stand_in),
         rename_rate=rename_rate,
         threshold=threshold,
+        use_screen=use_screen,
         scorer=scorer,
     )

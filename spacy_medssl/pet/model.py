@@ -1,11 +1,16 @@
 """The classifier's network: an encoder, a mean over tokens and a linear layer."""
 
+from collections.abc import Callable
+
+import numpy
 import spacy
 from spacy.tokens import Doc
 from thinc.api import Linear, Model, chain, list2ragged, reduce_mean, zero_init
-from thinc.types import Floats2d
+from thinc.types import Floats2d, Ragged
 
+from ..encoder import start_encoding
 from ..errors import MedsslError
+from .objectives import Floats
 
 
 @spacy.registry.architectures("medssl.PostClassifier.v1")
@@ -18,6 +23,18 @@ def build_post_classifier(
     model: Model = chain(encoder, list2ragged(), reduce_mean(), output)
     model.set_ref("output_layer", output)
     return model
+
+
+def start_logits(model: Model, docs: list[Doc]) -> Callable[[], Floats]:
+    """`model.predict`, with the encoder at work until the function is called."""
+    if not docs:
+        return lambda: numpy.empty((0, model.get_ref("output_layer").get_dim("nO")))
+    encoder, _, pooling, output = model.layers
+    tokens = start_encoding(encoder, docs)
+    lengths = model.ops.asarray1i([len(doc) for doc in docs])
+    return lambda: model.ops.to_numpy(
+        output.predict(pooling.predict(Ragged(tokens(), lengths)))
+    )
 
 
 def refuse_listeners(model: Model) -> None:

@@ -8,7 +8,7 @@ from spacy.cli.train import train as spacy_train
 
 from spacy_medssl.formats import ReadOptions
 from spacy_medssl.pet import PostClassifier
-from spacy_medssl.training.pet import methods
+from spacy_medssl.training.pet import methods, screening
 from spacy_medssl.training.pet.posts import Labelled, Post, read_labelled
 from spacy_medssl.training.pet.settings import PRESETS, read_preset
 from spacy_medssl.training.pet.stages import Run
@@ -33,7 +33,10 @@ def final_stage(monkeypatch, tmp_path):
         return numpy.c_[scores, 1 - scores]
 
     monkeypatch.setattr(Run, "teach", teach)
-    monkeypatch.setattr(Run, "fit", lambda run, name, rows, loss=None: (rows, loss))
+    monkeypatch.setattr(
+        Run, "fit", lambda run, name, rows, loss=None, keep=False: (rows, loss)
+    )
+    monkeypatch.setattr(screening, "add_screen", lambda *arguments: None)
     posts = [Post(f"post {n}", "PET" if n < 20 else "NOT_PET") for n in range(80)]
 
     def train(method, pool, **changes):

@@ -54,22 +54,21 @@ def consistency(run: Run, pool: list[str]) -> Language:
 
 def self_training(run: Run, pool: list[str]) -> Language:
     """A student learns, from noised posts, what several teachers think of them."""
-    settings = run.preset.self_training
-    texts = student_texts(run, pool)
-    opinions, weights = zip(*_ask_teachers(run, texts), strict=True)
-    targets = blend(opinions, weights)
-    gold = [target_of(post.cats(run.labels), run.labels) for post in run.train]
-    targets[: len(gold)] += settings.label_weight * (gold - targets[: len(gold)])
-    return run.fit("student", run.soft_rows(texts, targets))
+    from .screening import add_screen
 
-
-def student_texts(run: Run, pool: list[str]) -> list[str]:
-    """The labelled posts, then the pool, then remixes where the pool is small."""
     settings = run.preset.self_training
     drawn = _draw(pool, settings.pool_size, run.seed)
     real = [post.text for post in run.train] + drawn
     room = min(settings.pool_size - len(drawn), int(settings.remixes * len(real)))
-    return real + remix(real, room, run.seed)
+    texts = real + remix(real, room, run.seed)
+    opinions, weights = zip(*_ask_teachers(run, texts), strict=True)
+    targets = blend(opinions, weights)
+    gold = [target_of(post.cats(run.labels), run.labels) for post in run.train]
+    targets[: len(gold)] += settings.label_weight * (gold - targets[: len(gold)])
+    nlp = run.fit("student", run.soft_rows(texts, targets), keep=True)
+    if settings.screen_cost is not None:
+        add_screen(nlp, real, settings.screen_cost, run.seed)
+    return nlp
 
 
 def _ask_teachers(run: Run, texts: list[str]) -> Iterator[tuple[Floats, float]]:

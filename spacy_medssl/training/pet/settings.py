@@ -80,6 +80,8 @@ class SelfTraining(Settings):
     pool_size: PositiveInt
     remixes: NonNegativeFloat
     label_weight: Share
+    screen_cost: Share | None
+    """The F1 that the screen may be expected to lose, or None for no screen."""
 
 
 class Preset(Settings):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy
+import spacy
 import srsly
 from spacy.language import Language
 from thinc.api import Config
@@ -47,10 +48,21 @@ class Run:
         ]
 
     def fit(
-        self, name: str, rows: list[Row], *, loss: Row | None = None, member: int = 0
+        self,
+        name: str,
+        rows: list[Row],
+        *,
+        loss: Row | None = None,
+        member: int = 0,
+        keep: bool = False,
     ) -> Language:
-        """Train the stage `name` on `rows`, and calibrate it on the held-out posts."""
+        """Train the stage `name` on `rows`, and calibrate it on the held-out posts.
+
+        With `keep`, a run that is interrupted later need not train it again.
+        """
         folder = self.work / self._key(name, rows, member)
+        if (kept := folder.with_suffix(".trained")).is_dir():
+            return spacy.load(kept)
         folder.mkdir(parents=True, exist_ok=True)
         srsly.write_jsonl(folder / "train.jsonl", rows)
         srsly.write_jsonl(folder / "dev.jsonl", self.rows(self.held_out))
@@ -63,6 +75,8 @@ class Run:
         # A checkpoint takes as long as some hundred steps on a GPU.
         every = 100 if self.gpu < 0 else 5000
         nlp = train_pipeline(config, folder, gpu=self.gpu, checkpoint_every=every)
+        if keep:
+            (folder / "model-best").rename(kept)
         shutil.rmtree(folder)
         return nlp
 

@@ -1,0 +1,63 @@
+"""Fit the screen that spares a trained classifier's encoder the clear posts."""
+
+import random
+import sys
+from collections.abc import Sequence
+
+import numpy
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import KFold, cross_val_predict
+from spacy.language import Language
+
+from ...pet import classifier_of
+from ...pet.objectives import Floats
+from ...pet.screen import Screen, log_odds, ngram_counts
+
+# Fewer posts cannot show how far the screen may be trusted.
+MIN_POSTS = 500
+
+
+def add_screen(nlp: Language, texts: Sequence[str], cost: float, seed: int) -> None:
+    """Teach a screen the encoder's view of `texts`, and give up `cost` of F1 to it."""
+    classifier = classifier_of(nlp)
+    if len(classifier.labels) > 2 or len(texts) < MIN_POSTS:
+        return
+    print(f"Fitting the screen to {len(texts):,} posts", file=sys.stderr)
+    probabilities = classifier.predict(map(nlp.make_doc, texts))[:, 0]
+    random.seed(seed)
+    posts = [classifier.normaliser(text, classifier.rename) for text in texts]
+    features, targets = ngram_counts(posts), log_odds(probabilities)
+    features.sum_duplicates()
+
+    model = Ridge(alpha=0.1, solver="sparse_cg", tol=1e-3)
+    folds = KFold(10, shuffle=True, random_state=seed)
+    offsets = cross_val_predict(model, features, targets, cv=folds)
+    offsets -= log_odds(classifier.threshold)
+    margin = narrowest_margin(offsets, probabilities, classifier.threshold, cost)
+    share = (abs(offsets) <= margin).mean()
+    print(f"It leaves {share:.0%} of them to the encoder", file=sys.stderr)
+
+    model.fit(features, targets)
+    classifier.screen = Screen(
+        model.coef_.astype("float32"),
+        float(model.intercept_),
+        margin,
+        longest=max(map(len, posts)),
+    )
+
+
+def narrowest_margin(
+    offsets: Floats, probabilities: Floats, threshold: float, cost: float
+) -> float:
+    """The margin beyond which the screen's decisions lose at most `cost` of F1.
+
+    `offsets` are its estimates less the threshold. The F1 is that expected from the
+    encoder's calibrated `probabilities`, so it needs no labels.
+    """
+    clearest_first = numpy.argsort(-abs(offsets))
+    offsets, probabilities = offsets[clearest_first], probabilities[clearest_first]
+    decisions = probabilities >= threshold
+    changes = numpy.r_[0, (offsets >= 0).astype(int) - decisions]
+    found = probabilities[decisions].sum() + (changes * [0, *probabilities]).cumsum()
+    f1 = 2 * found / (decisions.sum() + changes.cumsum() + probabilities.sum())
+    return float(abs(offsets[f1[1:] < f1[0] - cost]).max(initial=0))

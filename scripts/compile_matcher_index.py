@@ -9,7 +9,7 @@ from spacy_medssl.ontology import bundled_ontology
 def main() -> None:
     ontology = bundled_ontology()
     compiled = compile_index(ontology)
-    for outdated in DATA.glob("index-*.json.gz"):
+    for outdated in DATA.glob("index-*"):
         outdated.unlink()
     path = DATA / index_name(ontology)
     path.write_bytes(compiled)

@@ -1,12 +1,15 @@
 import pickle
 
+import numpy
 import pytest
 import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_medssl import use_ontology
-from spacy_medssl.hpo.matcher import passage
+from spacy_medssl.hpo.matcher import keys, tokens
+from spacy_medssl.hpo.matcher.dictionary import dictionary_of
+from spacy_medssl.hpo.mentions import read_mentions
 from spacy_medssl.ontology import Ontology, Synonym, Term
 from spacy_medssl.text import blank_pipeline
 
@@ -127,12 +130,52 @@ def test_survives_pickling_and_saving(custom_nlp, tmp_path):
 
 
 def test_works_in_memory_zones_and_after_the_cache_is_emptied(monkeypatch):
-    monkeypatch.setattr(passage, "REMEMBERED_WORDS", 3)
+    monkeypatch.setattr(tokens, "_MOST_ROWS", 3)
     nlp = blank_pipeline()
     nlp.add_pipe("hpo_matcher")
     for number in range(3):
         with nlp.memory_zone():
             assert nlp(f"Case{number} has hypotonnia.")._.hpo_ids == ["HP:0001252"]
+
+
+def test_tokens_that_share_a_slot_keep_their_own_words(matcher_nlp, monkeypatch):
+    monkeypatch.setattr(tokens, "_SLOT_MASK", numpy.uint64(1))
+    monkeypatch.setattr(tokens, "_MOST_ROWS", 30)
+    text = "Fever, a long philturm and syndactyly of toes 2,3."
+    expected = {"Fever", "Long philtrum", "2-3 toe syndactyly"}
+    try:
+        for _ in range(3):
+            assert set(mentions(matcher_nlp, text)) == expected
+    finally:
+        dictionary_of.cache_clear()
+
+
+def test_a_name_may_lie_across_two_blocks(matcher_nlp, monkeypatch):
+    monkeypatch.setattr(keys, "_BLOCK", 2)
+    found = mentions(matcher_nlp, "Fever, then basal cell carcinoma and a cleft lip.")
+    assert set(found) == {"Fever", "Basal cell carcinoma", "Cleft lip"}
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (["short", "stature"], [[], []]),
+        (["hyper-", "reflexia"], [[], []]),
+        (["non-", "fever", "clinic"], [[], ["Fever"], []]),
+        (["cerebellar atrophy (CA)", "CA"], [["Cerebellar atrophy"] * 2, []]),
+        (["The echo showed", "an ASD"], [[], []]),
+        (["1,000", "", "then fever"], [[], [], ["Fever"]]),
+    ],
+)
+def test_nothing_carries_over_between_the_docs_of_a_batch(matcher_nlp, texts, expected):
+    docs = matcher_nlp.pipe(texts)
+    assert [[span.label_ for span in doc.spans["hpo"]] for doc in docs] == expected
+
+
+def test_a_stream_may_mix_vocabularies(matcher_nlp, stock_matcher_nlp):
+    docs = matcher_nlp.make_doc("Xqa fever"), stock_matcher_nlp.make_doc("Xqb cough")
+    docs = matcher_nlp.get_pipe("hpo_matcher").pipe(docs)
+    assert [doc._.hpo_ids for doc in docs] == [["HP:0001945"], ["HP:0012735"]]
 
 
 PIECES = """
@@ -141,12 +184,27 @@ auricular pits pain on edge 2 3 syndactyly A vitamin deficiency 's é İ \xad
 """.split()
 
 
-@settings(max_examples=300, deadline=None, database=None, derandomize=True)
-@given(st.lists(st.sampled_from([*PIECES, *[" "] * 30, "\n", "\t"]), max_size=30))
-def test_any_text_gives_spans_with_their_gaps_inside(
-    matcher_nlp, stock_matcher_nlp, parts
+TEXTS = st.lists(st.sampled_from([*PIECES, *[" "] * 30, "\n", "\t"]), max_size=30).map(
+    "".join
+)
+
+
+@settings(max_examples=100, deadline=None, database=None, derandomize=True)
+@given(st.lists(TEXTS, max_size=5))
+def test_any_text_gives_the_same_alone_and_in_a_batch(
+    matcher_nlp, stock_matcher_nlp, texts
 ):
     for nlp in matcher_nlp, stock_matcher_nlp:
-        for span in spans(nlp, "".join(parts)):
+        alone = [read_mentions(nlp(text)) for text in texts]
+        assert list(map(read_mentions, nlp.pipe(texts))) == alone
+
+
+@settings(max_examples=300, deadline=None, database=None, derandomize=True)
+@given(TEXTS)
+def test_any_text_gives_spans_with_their_gaps_inside(
+    matcher_nlp, stock_matcher_nlp, text
+):
+    for nlp in matcher_nlp, stock_matcher_nlp:
+        for span in spans(nlp, text):
             assert len(span) > 0
             assert all(0 < gap < len(span) - 1 for gap in span._.hpo.gaps)

@@ -1,10 +1,13 @@
 import gzip
 
 import pytest
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from spacy_medssl.hpo.matcher import word_families
 from spacy_medssl.hpo.matcher.compiler import compile_index
-from spacy_medssl.hpo.matcher.index import index_name
+from spacy_medssl.hpo.matcher.index import index_name, load_index
+from spacy_medssl.hpo.matcher.passage import Reader
 from spacy_medssl.hpo.matcher.tables import DATA, read_table
 
 
@@ -12,10 +15,17 @@ def test_the_shipped_index_is_current(ontology):
     advice = "run scripts/compile_matcher_index.py"
     shipped = DATA / index_name(ontology)
     assert list(DATA.glob("index-*")) == [shipped], advice
-    compiled = gzip.decompress(compile_index(ontology))
-    is_current = gzip.decompress(shipped.read_bytes()) == compiled
+    compiled = shipped.read_bytes()
+    is_current = compile_index(ontology) == compiled
     assert is_current, advice
-    assert shipped.stat().st_size < 1_500_000
+    assert len(gzip.compress(compiled, 6)) < 3_500_000
+
+
+def test_listed_abbreviations_are_in_the_case_that_the_reader_looks_for(ontology):
+    index = load_index(ontology)
+    listed = sorted(index.short_forms)
+    passage = Reader(index)([Doc(Vocab(), words=listed)])
+    assert [passage.words[place].text for place in passage.short_forms] == listed
 
 
 def test_the_tables_name_live_terms(ontology):

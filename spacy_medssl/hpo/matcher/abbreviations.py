@@ -4,13 +4,13 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import compress, count
-from operator import attrgetter
+from itertools import compress
 from typing import NamedTuple
 
 from ...ontology import Ontology
 from .definitions import definitions
 from .index import Index
+from .lexicon import NO_MEANING
 from .names import OTHER
 from .passage import Passage
 from .search import Hit
@@ -28,16 +28,21 @@ class Abbreviation(NamedTuple):
 
 
 class Abbreviations:
-    """The abbreviations of one passage, given the names that were found in it."""
+    """The abbreviations of one doc of a passage, given the names found in it."""
 
     def __init__(
-        self, passage: Passage, hits: list[Hit], index: Index, ontology: Ontology
+        self,
+        passage: Passage,
+        doc: range,
+        hits: list[Hit],
+        index: Index,
+        ontology: Ontology,
     ) -> None:
         self._passage = passage
+        self._doc = doc
         self._hits = hits
         self._index = index
         self._ontology = ontology
-        self._texts: list[str] = list(map(attrgetter("text"), passage.words))
         self._settled: list[Abbreviation] = []
         self._cues: dict[tuple[str, str], list[int]] = {}
 
@@ -45,7 +50,7 @@ class Abbreviations:
         listed = self._index.abbreviations
         defined = {
             short: self._sense_of(short, long_form)
-            for short, long_form in definitions(self._passage)
+            for short, long_form in definitions(self._passage, self._doc)
         }
         unsettled = []
         for place, text in self._occurrences(defined):
@@ -64,17 +69,21 @@ class Abbreviations:
         return [found for found in self._settled + chosen if found.hpo_id != OTHER]
 
     def _occurrences(self, defined: dict[str, str]) -> Iterator[tuple[int, str]]:
-        texts, kinds = self._texts, self._passage.kinds
-        present = self._index.short_forms.intersection(texts)
-        present.update(defined, (f"{short}s" for short in defined))
-        for i in compress(count(), map(present.__contains__, texts)) if present else ():
+        words, kinds = self._passage.words, self._passage.kinds
+        listed = self._index.short_forms
+        own = {short + ending for short in defined for ending in ("", "s")}
+        places, doc = self._passage.short_forms, self._doc
+        for i in places[bisect_left(places, doc.start) : bisect_left(places, doc.stop)]:
+            text = words[i].text
+            if text not in listed and text not in own:
+                continue
             # As in "PDA-1" and "MALDI-TOF", but not "ASD-VSD".
-            is_suffix = kinds.endswith("u-", 0, i) and texts[i - 2] not in present
+            stem = kinds.endswith("u-", 0, i) and words[i - 2].text
+            is_suffix = stem and stem not in listed and stem not in own
             if kinds.startswith("-d", i + 1) or is_suffix:
                 continue
-            is_shouted = texts[i] in self._index.also_words and self._is_in_capitals(i)
-            if not is_shouted:
-                yield i, texts[i]
+            if not (text in self._index.also_words and self._is_in_capitals(i)):
+                yield i, text
 
     def _is_in_capitals(self, place: int) -> bool:
         start, end = self._passage.sentence(place)
@@ -105,15 +114,16 @@ class Abbreviations:
             if sense != OTHER:
                 term = self._ontology[sense]
                 names = " ".join([term.name, *(s.text for s in term.synonyms)])
-                known = {word.code for word in self._index.lexicon.read(names)} - {0}
-                if sum(words[i].code in known for i in own) > 0.7 * len(own):
+                known = {word.meaning for word in self._index.lexicon.read(names)}
+                known.discard(NO_MEANING)
+                if sum(words[i].meaning in known for i in own) > 0.7 * len(own):
                     return sense
         return OTHER
 
     def _by_context(self, place: int, text: str) -> str:
         """The sense with the nearest cue, one in the same sentence before any other."""
         senses = self._index.abbreviations[text]
-        if OTHER in senses and self._texts[place + 1 : place + 2] == [":"]:
+        if OTHER in senses and self._passage.words[place + 1].text == ":":
             return OTHER
         start, end = self._passage.sentence(place)
         ranked = []
@@ -133,12 +143,12 @@ class Abbreviations:
         """Where the sense's cue words are, and the findings that point to it."""
         if (text, sense) not in self._cues:
             senses = self._index.abbreviations[text]
-            cues = [
+            cues = {
                 cue + ending
                 for cue in senses[sense].strip("*").split()
                 for ending in ("", "s")
-            ]
-            places = [i for cue in cues for i in self._word_places.get(cue, ())]
+            }
+            places = list(compress(self._doc, map(cues.__contains__, self._lowered)))
             ancestors = self._ontology.ancestors
             kin = {sense}
             if OTHER not in senses:
@@ -163,8 +173,6 @@ class Abbreviations:
         return by_place
 
     @cached_property
-    def _word_places(self) -> dict[str, list[int]]:
-        places = defaultdict(list)
-        for i, text in enumerate(self._texts):
-            places[text.lower()].append(i)
-        return places
+    def _lowered(self) -> list[str]:
+        words = self._passage.words[self._doc.start : self._doc.stop]
+        return [word.lower for word in words]

@@ -1,12 +1,17 @@
 """Turn an ontology into the tables that the matcher searches."""
 
-import gzip
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import Any
+
+import numpy
+import safetensors.numpy
+from numpy.typing import NDArray
 
 from ...ontology import Ontology
 from .families import build_lexicon
+from .keys import compile_keys
 from .lexicon import Lexicon, Word
 from .names import (
     OTHER,
@@ -17,6 +22,7 @@ from .names import (
     joints_of,
     listed_wordings,
 )
+from .slips import compile_slips
 from .tables import read_table
 from .variants import Rewriter, rewrites, with_ancestors_wordings
 
@@ -26,7 +32,7 @@ _NEAR = 3
 
 
 def compile_index(ontology: Ontology) -> bytes:
-    """Gzipped JSON, as `Index` reads it. It takes some seconds."""
+    """Safetensors, as `Index` reads it. It takes some seconds."""
     wordings = sorted(listed_wordings(ontology), key=lambda wording: wording.rank)
     senses = read_table("abbreviations.toml")
     texts = [wording.text for wording in wordings]
@@ -35,15 +41,24 @@ def compile_index(ontology: Ontology) -> bytes:
     texts.append(traps["bearers"])
     lexicon = build_lexicon(ontology, texts)
     filed = _filed(_with_variants(wordings, lexicon, ontology))
-    content = {
+    tables = {
         "lexicon": lexicon.table,
-        "keys": list(filed),
-        "bags": ["\f".join(bags) for bags in filed.values()],
         "abbreviations": _abbreviations(wordings, senses["ambiguous"], ontology),
         "also_words": senses["also_words"].split(),
         "traps": traps,
     }
-    return gzip.compress(json.dumps(content, separators=(",", ":")).encode(), mtime=0)
+    bags = [entry.encode() for entry in filed.values()]
+    shortenings, meant = compile_slips(lexicon)
+    as_json = json.dumps(tables, separators=(",", ":"))
+    arrays: dict[str, NDArray[Any]] = {
+        "tables": numpy.frombuffer(as_json.encode(), numpy.uint8),
+        "bags": numpy.frombuffer(b"".join(bags), numpy.uint8),
+        "offsets": numpy.cumsum([0, *map(len, bags)], dtype=numpy.int32),
+        **compile_keys(list(filed)),
+        "shortenings": shortenings,
+        "meant": meant,
+    }
+    return safetensors.numpy.save(arrays)
 
 
 def _abbreviations(
@@ -113,32 +128,44 @@ def _variants(
             yield from ((4, hpo_id, new) for count, new in rewrite(words) if count == 1)
 
 
-def _meanings(words: list[Word]) -> tuple[str, ...]:
-    return tuple(sorted(words[i].meaning for i in counted(words)))
+def _meanings(words: list[Word]) -> str:
+    return "".join(sorted(words[i].meaning for i in counted(words)))
 
 
-def _filed(names: Iterator[_Name]) -> dict[int, list[str]]:
-    """The distinct names in bags, and the bags as text under their keys."""
-    bags: dict[tuple[str, ...], dict[tuple[str, ...], _Name]] = defaultdict(dict)
+def _filed(names: Iterator[_Name]) -> dict[str, str]:
+    """The distinct names in bags, each as text under its meanings in filing order."""
+    bags: dict[str, dict[tuple[str, ...], _Name]] = defaultdict(dict)
     for words, hpo_id, rank in names:
         if meanings := _meanings(words):
-            same = *(w.text.lower() for w in words if w.kind != "t"), hpo_id
+            same = *(w.lower for w in words if w.kind != "t"), hpo_id
             bags[meanings].setdefault(same, (words, hpo_id, rank))
-    counts = Counter(meaning for meanings in bags for meaning in meanings)
-    filed = defaultdict(list)
+    counts = Counter("".join(bags))
+    filed = {}
     for bag in bags.values():
         wordings = [words for words, _, _ in bag.values()]
         joints = {joint for words in wordings for joint in joints_of(words)}
-        lines = [" ".join(sorted(joints))]
-        for words, hpo_id, rank in bag.values():
-            lines.append(f"{' '.join(w.text for w in words)}\t{hpo_id}\t{rank:d}")
-        own = [wordings[0][i] for i in counted(wordings[0])]
-        filed[_key(own, counts)].append("\n".join(lines))
-    return filed
+        own = _filing_order(
+            [wordings[0][i].meaning for i in counted(wordings[0])], counts
+        )
+        lines = [own, " ".join(sorted(joints)), *(_line(*n) for n in bag.values())]
+        filed[own] = "\n".join(lines)
+    # In this order the file compresses best.
+    return dict(sorted(filed.items()))
 
 
-def _key(words: list[Word], counts: Counter[str]) -> int:
-    """The sum of the codes of the rarest word and the rarest one near it."""
-    by_rarity = sorted(range(len(words)), key=lambda i: counts[words[i].meaning])
+def _filing_order(meanings: list[str], counts: Counter[str]) -> str:
+    """The rarest meaning, the rarest one near it, and then the others by rarity."""
+    by_rarity = sorted(range(len(meanings)), key=lambda i: counts[meanings[i]])
     pair = [i for i in by_rarity if abs(i - by_rarity[0]) <= _NEAR][:2]
-    return sum(words[i].code for i in pair)
+    return "".join(meanings[i] for i in dict.fromkeys(pair + by_rarity))
+
+
+def _line(words: list[Word], hpo_id: str, rank: int) -> str:
+    """A name as `index.Bag` parses it."""
+    places = counted(words)
+    before, after = (
+        [word.lower for word in edge] if any(w.kind in "opvw+-" for w in edge) else []
+        for edge in (words[: places[0]], words[places[-1] + 1 :])
+    )
+    fields = [words[i].lower for i in places], joints_of(words), before, after
+    return "\t".join([hpo_id, f"{rank:d}", *map(" ".join, fields)])

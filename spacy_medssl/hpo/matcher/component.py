@@ -1,5 +1,8 @@
 """The `hpo_matcher` component."""
 
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
@@ -7,6 +10,8 @@ from ..component import UsesOntology
 from ..mentions import NAMES_JUDGED, SPANS_KEY, Mention, add_mentions
 from ..overlaps import settle
 from .dictionary import dictionary_of
+
+_BATCH_TOKENS = 10_000
 
 
 class HpoMatcher(UsesOntology, Pipe):
@@ -17,14 +22,40 @@ class HpoMatcher(UsesOntology, Pipe):
         self.nested = nested
 
     def __call__(self, doc: Doc) -> Doc:
-        add_mentions(doc, self._candidates(doc), self.ontology, nested=self.nested)
-        doc.spans[SPANS_KEY].attrs[NAMES_JUDGED] = True
+        self._annotate([doc])
         return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in _batches(stream, batch_size):
+            try:
+                self._annotate(docs)
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
 
     def find(self, doc: Doc) -> list[Mention]:
         """The doc's dictionary mentions in the order of the text, without writing."""
-        found = self._candidates(doc)
+        (found,) = dictionary_of(self.ontology).mentions([doc], self.nested)
         return sorted(settle((), found, self.ontology, nested=self.nested))
 
-    def _candidates(self, doc: Doc) -> list[Mention]:
-        return dictionary_of(self.ontology).mentions(doc, self.nested)
+    def _annotate(self, docs: list[Doc]) -> None:
+        ontology = self.ontology
+        found = dictionary_of(ontology).mentions(docs, self.nested)
+        for doc, mentions in zip(docs, found, strict=True):
+            add_mentions(doc, mentions, ontology, nested=self.nested)
+            doc.spans[SPANS_KEY].attrs[NAMES_JUDGED] = True
+
+
+def _batches(stream: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
+    """Runs of docs that share a vocabulary, cut short where the docs are long."""
+    for _, docs in groupby(stream, key=lambda doc: id(doc.vocab)):
+        batch, tokens = [], 0
+        for doc in docs:
+            batch.append(doc)
+            tokens += len(doc)
+            if len(batch) >= size or tokens >= _BATCH_TOKENS:
+                yield batch
+                batch, tokens = [], 0
+        if batch:
+            yield batch

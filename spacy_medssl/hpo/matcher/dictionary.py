@@ -1,5 +1,7 @@
-"""From a doc to its dictionary mentions, each with a score."""
+"""From docs to their dictionary mentions, each with a score."""
 
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
 from spacy.tokens import Doc
@@ -49,22 +51,32 @@ class Dictionary:
     def __init__(self, ontology: Ontology) -> None:
         self._ontology = ontology
         self._index = load_index(ontology)
-        self._read = Reader(self._index.lexicon)
+        self._read = Reader(self._index)
         self._traps = Traps(self._index.traps, self._index.lexicon)
 
-    def mentions(self, doc: Doc, nested: bool) -> list[Mention]:
-        """All mentions, those that overlap included."""
-        passage = self._read(doc)
+    def mentions(self, docs: Sequence[Doc], nested: bool) -> list[list[Mention]]:
+        """All mentions of each doc, those that overlap included."""
+        passage = self._read(docs)
         hits = sift(search(passage, self._index), passage, self._traps, nested)
         hits = without_rivals(hits, passage.kinds, self._ontology, nested)
-        mentions = [_mention(hit, passage) for hit in hits]
-        abbreviations = Abbreviations(passage, hits, self._index, self._ontology)
-        for place, hpo_id, basis in abbreviations.find():
-            if self._traps.spring(passage, place, place + 1, nested):
-                continue
-            token, score = passage.tokens[place], _ABBREVIATION_SCORE[basis]
-            mentions.append(Mention(token, token + 1, hpo_id, score, SOURCE))
-        return mentions
+        starts = [hit.places[0] for hit in hits]
+        found = []
+        for doc in passage.docs:
+            own = hits[bisect_left(starts, doc.start) : bisect_left(starts, doc.stop)]
+            mentions = [_mention(hit, passage, doc) for hit in own]
+            mentions += self._abbreviations(passage, doc, own, nested)
+            found.append(mentions)
+        return found
+
+    def _abbreviations(
+        self, passage: Passage, doc: range, hits: list[Hit], nested: bool
+    ) -> Iterator[Mention]:
+        found = Abbreviations(passage, doc, hits, self._index, self._ontology).find()
+        for place, hpo_id, basis in found:
+            if not self._traps.spring(passage, place, place + 1, nested):
+                token = passage.tokens[place] - passage.tokens[doc.start]
+                score = _ABBREVIATION_SCORE[basis]
+                yield Mention(token, token + 1, hpo_id, score, SOURCE)
 
 
 @lru_cache(maxsize=2)
@@ -72,7 +84,7 @@ def dictionary_of(ontology: Ontology) -> Dictionary:
     return Dictionary(ontology)
 
 
-def _mention(hit: Hit, passage: Passage) -> Mention:
+def _mention(hit: Hit, passage: Passage, doc: range) -> Mention:
     places, name, tokens = hit.places, hit.name, passage.tokens
     start = tokens[places[0] - len(name.before)]
     end = tokens[passage.end_of(places[-1]) - 1 + len(name.after)] + 1
@@ -84,8 +96,15 @@ def _mention(hit: Hit, passage: Passage) -> Mention:
                 between = range(tokens[passage.end_of(i)], tokens[j])
                 gaps += (token - start for token in between if token not in own)
     score, loose = _trust(hit.link, hit.form, name.rank, not hit.links)
+    first = tokens[doc.start]
     return Mention(
-        start, end, name.hpo_id, score, SOURCE, gaps=tuple(gaps), loose=loose
+        start - first,
+        end - first,
+        name.hpo_id,
+        score,
+        SOURCE,
+        gaps=tuple(gaps),
+        loose=loose,
     )
 
 

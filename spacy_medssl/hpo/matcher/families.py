@@ -6,9 +6,17 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...ontology import Ontology
-from .lexicon import JOINTS, KINDS, OPEN_KINDS, Lexicon, kind_of_form
+from .lexicon import (
+    FIRST_MEANING,
+    JOINTS,
+    KINDS,
+    NO_MEANING,
+    OPEN_KINDS,
+    Lexicon,
+    kind_of_form,
+)
 from .names import listed_wordings
-from .spelling import PIECE, bases, plain, respell, singulars
+from .spelling import bases, pieces, respell, singulars
 from .tables import lines, read_table
 
 _SITE = re.compile(r"Abnormality of (?:the )?(.*)|Abnormal (.*) morphology")
@@ -38,7 +46,7 @@ def word_families(ontology: Ontology, words: Iterable[str] = ()) -> WordFamilies
     levels: list[dict[str, list[str]]] = [defaultdict(list) for _ in range(3)]
     for spelling, _ in counts.most_common():
         word = lexicon.word(spelling)
-        if word.meaning and not word.misspelt:
+        if word.meaning != NO_MEANING:
             keys = word.lemma, word.family, word.meaning
             for level, key in zip(levels, keys, strict=True):
                 level[key].append(spelling)
@@ -77,6 +85,9 @@ def build_lexicon(ontology: Ontology, texts: Iterable[str]) -> Lexicon:
 
     by_lemma = {lemma[w]: kind for w, kind in listed.items() if kind in "szx"}
 
+    heads = sorted(set(meaning.values()))
+    character = {head: chr(code) for code, head in enumerate(heads, FIRST_MEANING)}
+
     def entry(word: str) -> str:
         # A finding's listing covers its family, whose adjectives are qualities.
         kind = listed.get(word) or by_lemma.get(lemma[word], "l")
@@ -87,14 +98,14 @@ def build_lexicon(ontology: Ontology, texts: Iterable[str]) -> Lexicon:
         elif kind == "l":
             kind = kind_of_form(word, noun_kinds.get(meaning[word], "x"))
         has_meaning = kind not in JOINTS or word == "a"
-        own = meaning[word] if has_meaning else ""
-        return f"{own} {kind} {family[word]} {lemma[word]}"
+        own = character[meaning[word]] if has_meaning else NO_MEANING
+        return f"{kind} {own} {family[word]} {lemma[word]}"
 
     return Lexicon({word: entry(word) for word in sorted(counts)})
 
 
 def _pieces(text: str) -> list[str]:
-    return [p for p in PIECE.findall(plain(text)) if p[0].isalnum() or p == "&"]
+    return [p for p in pieces(text) if p[0].isalnum() or p == "&"]
 
 
 def _words(text: str) -> list[str]:

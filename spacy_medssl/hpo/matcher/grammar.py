@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from ...limits import REMEMBERED_WORDS
 from .lexicon import SPACE
+from .names import bare
 
 
 class Link(IntEnum):
@@ -34,6 +35,9 @@ class Link(IntEnum):
     DISTANT = 8
     """recurrent encapsulated bacterial infections"""
 
+
+Joint = tuple[str, Link | None]
+"""What stands between two words, and how it joins them, if it does."""
 
 COORDINATED = frozenset({Link.SHARES_FIRST, Link.SHARES_LAST})
 
@@ -110,7 +114,8 @@ _RULES = [
     # tumor in the deep layers of skin
     (Link.DISTANT, "[LS]{OF}{PRE}(?:[qjmaysxud][-o]?t?){{1,3}}[SAD]"),
 ]
-_ANY_RULE = "|".join(f"({rule})" for _, rule in _RULES).format(**_PARTS)
+# With its group at the end, a rule is passed over at its first letter.
+_ANY_RULE = re.compile("|".join(f"(?:{rule})()" for _, rule in _RULES).format(**_PARTS))
 
 # What shows that a conjunct is an item of its own, from the words beyond it.
 _ITEM = r"[-tmysadxuqjl]{1,6}"
@@ -140,10 +145,9 @@ def is_conjunct(link: Link, kinds: str, first: int, last: int, *, opens: bool) -
     return not (opens and _HAS_OWN_HEAD.search(before + kinds[first].upper()))
 
 
-@lru_cache(maxsize=REMEMBERED_WORDS // 2)
-def link_between(shape: str) -> Link | None:
-    """How the first and last word of a shape are joined, if they are."""
+@lru_cache(maxsize=REMEMBERED_WORDS)
+def joint_of(shape: str) -> Joint:
     between = shape[1:-1].replace(SPACE, "").replace("c/c", "c")  # and/or
-    shape = shape[0].upper() + between + shape[-1].upper()
-    found = re.fullmatch(_ANY_RULE, shape)
-    return _RULES[found.lastindex - 1][0] if found and found.lastindex else None
+    found = _ANY_RULE.fullmatch(shape[0].upper() + between + shape[-1].upper())
+    link = _RULES[found.lastindex - 1][0] if found and found.lastindex else None
+    return bare(shape[1:-1]), link

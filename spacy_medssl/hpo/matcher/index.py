@@ -1,30 +1,30 @@
 """The compiled names of an ontology, by key."""
 
-import gzip
 import json
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
-import numpy
-from numpy.typing import NDArray
+import safetensors.numpy
 
 from ...cache import cached, content_hash
+from ...limits import REMEMBERED_WORDS
 from ...ontology import Ontology
 from .compiler import compile_index
-from .lexicon import Lexicon
-from .names import counted, joints_of
+from .keys import Keys
+from .lexicon import FIRST_MEANING, Lexicon
+from .slips import Slips
 from .tables import DATA
 
-INDEX_FORMAT = 10
+INDEX_FORMAT = 11
 """Raise it whenever the code compiles the same data to another index."""
 
-_FILTER_SIZE = 2**22
 
-
-class Name(NamedTuple):
+@dataclass(slots=True)
+class Name:
     hpo_id: str
     rank: int
-    meanings: tuple[str, ...]
+    meanings: str
     families: tuple[str, ...]
     lemmas: tuple[str, ...]
     spellings: tuple[str, ...]
@@ -38,34 +38,32 @@ class Name(NamedTuple):
 class Bag:
     """The names that have the same meanings, in whatever order and form."""
 
-    __slots__ = ("_lexicon", "_lines", "distinct", "joints", "meanings")
+    __slots__ = ("_lexicon", "_lines", "_names", "joints", "meanings", "pairs")
 
     def __init__(self, entry: str, lexicon: Lexicon) -> None:
-        joints, self._lines = entry.split("\n", 1)
-        words = list(map(lexicon.word, self._lines.partition("\t")[0].split(" ")))
-        self.meanings = tuple(sorted([words[i].meaning for i in counted(words)]))
-        self.distinct = frozenset(self.meanings)
-        self.joints = joints.split(" ")
+        self.meanings, joints, self._lines = entry.split("\n", 2)
+        self.pairs = self.meanings[:2], self.meanings[1::-1]
+        """The meanings that the bag is filed under, in both orders."""
+        self.joints = (*joints.split(" "),)
         """What stands between the words in any of the names."""
         self._lexicon = lexicon
+        self._names: tuple[Name, ...] = ()
 
-    def names(self) -> list[Name]:
-        return list(map(self._parse, self._lines.split("\n")))
+    def names(self) -> tuple[Name, ...]:
+        if not self._names:
+            self._names = (*map(self._parse, self._lines.split("\n")),)
+        return self._names
 
     def _parse(self, line: str) -> Name:
-        text, hpo_id, rank = line.split("\t")
-        words = list(map(self._lexicon.word, text.split(" ")))
-        places = counted(words)
-        meanings, _, families, lemmas, texts, *_ = zip(
-            *(words[i] for i in places), strict=True
-        )
-        before, after = (
-            tuple(word.text.lower() for word in edge)
-            if any(word.kind in "opvw+-" for word in edge)
-            else ()
-            for edge in (words[: places[0]], words[places[-1] + 1 :])
-        )
-        spellings, joints = tuple(map(str.lower, texts)), joints_of(words)
+        hpo_id, rank, text, joints, before, after = line.split("\t")
+        spellings = (*text.split(" "),)
+        meanings = ""
+        families: tuple[str, ...] = ()
+        lemmas = families
+        for word in map(self._lexicon.word, spellings):
+            meanings += word.meaning
+            families += (word.family,)
+            lemmas += (word.lemma,)
         return Name(
             hpo_id,
             int(rank),
@@ -73,44 +71,37 @@ class Bag:
             families,
             lemmas,
             spellings,
-            joints,
-            before,
-            after,
+            (*joints.split(" "),) if " " in text else (),
+            (*before.split(),),
+            (*after.split(),),
         )
 
 
 class Index:
     def __init__(self, compiled: bytes) -> None:
-        content = json.loads(gzip.decompress(compiled))
-        self.lexicon = Lexicon(content["lexicon"])
-        self.abbreviations: dict[str, dict[str, str]] = content["abbreviations"]
+        arrays = safetensors.numpy.load(compiled)
+        tables = json.loads(arrays["tables"].tobytes())
+        self.lexicon = Lexicon(tables["lexicon"])
+        self.slips = Slips(self.lexicon, arrays["shortenings"], arrays["meant"])
+        self.abbreviations: dict[str, dict[str, str]] = tables["abbreviations"]
         self.short_forms = {t + s for t in self.abbreviations for s in ("", "s")}
-        self.also_words = frozenset(content["also_words"])
-        self.traps: dict[str, Any] = content["traps"]
-        self._entries = dict(zip(content["keys"], content["bags"], strict=True))
-        self._filter = numpy.zeros(_FILTER_SIZE, bool)
-        self._filter[numpy.array(content["keys"]) % _FILTER_SIZE] = True
-        self._bags: dict[int, list[Bag]] = {}
+        self.also_words = frozenset(tables["also_words"])
+        self.traps: dict[str, Any] = tables["traps"]
+        self.keys = Keys(arrays, FIRST_MEANING + len(self.lexicon.table))
+        self._bags, self._offsets = arrays["bags"].data, arrays["offsets"].data
+        self.bag = lru_cache(maxsize=REMEMBERED_WORDS)(self._bag)
 
-    def may_be_key(self, keys: NDArray[numpy.int64]) -> NDArray[numpy.bool]:
-        """True wherever names are filed, and for about one other key in a hundred."""
-        return self._filter[keys & (_FILTER_SIZE - 1)]
-
-    def bags(self, key: int) -> Sequence[Bag]:
+    def _bag(self, number: int) -> Bag:
         """Bags are parsed when first needed, which keeps the start quick."""
-        if key not in self._bags:
-            if key not in self._entries:
-                return ()
-            entries = self._entries[key].split("\f")
-            self._bags[key] = [Bag(entry, self.lexicon) for entry in entries]
-        return self._bags[key]
+        start, end = self._offsets[number], self._offsets[number + 1]
+        return Bag(str(self._bags[start:end], "utf-8"), self.lexicon)
 
 
 def index_name(ontology: Ontology) -> str:
     """The file name of an ontology's index. It changes with the word lists."""
     tables = (path.read_text(encoding="utf-8") for path in sorted(DATA.glob("*.toml")))
     key = content_hash(str(INDEX_FORMAT), ontology.fingerprint, *tables)
-    return f"index-{key}.json.gz"
+    return f"index-{key}.safetensors"
 
 
 def load_index(ontology: Ontology) -> Index:

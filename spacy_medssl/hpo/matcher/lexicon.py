@@ -1,12 +1,11 @@
 """Words as the matcher sees them: a meaning, a form and a part in the phrase."""
 
 import re
-import zlib
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import lru_cache
 
 from ...limits import REMEMBERED_WORDS
-from .spelling import PIECE, bases, plain, respell, shortenings, singulars
+from .spelling import bases, pieces, respell, singulars
 
 # A kind is one letter, so that a phrase's shape is a string for a regex to judge.
 # Marks stand for themselves.
@@ -45,33 +44,39 @@ _MARKS = {
     "[": "(",
     "]": ")",
 }
-_ADJECTIVE = re.compile(r"..(?:ed|ic|al|ous|[li]ar|ary|ive|oid|ile|ble|ian|ful|less)$")
+_ADJECTIVE = tuple("ed ic al ous lar iar ary ive oid ile ble ian ful less".split())
 _ADJECTIVE_OF = {"l": "q", "s": "a", "x": "j", "u": "j"}
 _NOUN_OF = {"q": "l", "a": "s", "j": "x"}
 _PREFIX = re.compile(
     r"(?:anti|bi|down|extra|hemi|hyper|infra|inter|intra|mid|multi|non|over|pan|para"
     r"|peri|poly|post|pre|sensori|sub|supra|tetra|tri|un|under|up|\w{2,}o)$"
 )
-_SHORTEST_MISSPELT = 6
 
 
-class Word(NamedTuple):
-    meaning: str
-    """Shared by a family and its equivalents. Empty if no name has it."""
+NO_MEANING = "\0"
+FIRST_MEANING = 0x10000
+"""Meanings are the characters from here on, so those of a text are one string."""
+
+
+@dataclass(slots=True, eq=False)
+class Word:
+    text: str
+    lower: str
+    spelt: str
+    """In lower case, with British and American spellings made one."""
     kind: str
+    meaning: str = NO_MEANING
+    """Shared by a family and its equivalents, if any name has them."""
     family: str = ""
     """Shared by derivations: hypoplasia, hypoplastic."""
     lemma: str = ""
     """Shared by spellings and by singular and plural."""
-    text: str = ""
-    code: int = 0
-    """A hash of the meaning, or 0 without one."""
     misspelt: bool = False
 
 
 def kind_of_form(word: str, noun_kind: str) -> str:
     """The kind of a word whose family's nouns are of `noun_kind`."""
-    if not _ADJECTIVE.search(word):
+    if not word.endswith(_ADJECTIVE, 2):
         return noun_kind
     if noun_kind in "xu" and word.endswith("ed"):
         return "q"
@@ -83,81 +88,45 @@ class Lexicon:
 
     def __init__(self, table: dict[str, str]) -> None:
         self.table = table
-        """Respelt word to its meaning, kind, family and lemma, joined by spaces."""
-        self.word = lru_cache(maxsize=REMEMBERED_WORDS // 2)(self._word)
+        """Respelt word to its kind, meaning, family and lemma, joined by spaces."""
+        self.word = lru_cache(maxsize=2 * REMEMBERED_WORDS)(self._word)
 
     def read(self, text: str) -> list[Word]:
-        return [self.word(piece) for piece in PIECE.findall(plain(text))]
+        return list(map(self.word, pieces(text)))
 
-    def compound(self, prefix: Word, rest: Word) -> Word | None:
+    def compound(self, prefix: str, rest: str) -> Word | None:
         """The one word that two hyphenated ones stand for, as in pre-auricular."""
-        if _PREFIX.match(prefix.text.lower()) and rest.text.isalpha():
-            return self._by_rule(prefix.text + rest.text)
+        if rest.isalpha() and _PREFIX.match(prefix.lower()):
+            word = self.word(prefix + rest)
+            return word if word.family else None
         return None
 
     def _word(self, piece: str) -> Word:
-        if word := self._by_rule(piece):
-            return word
-        spelt = respell(piece)
+        lower = piece.lower()
+        spelt = lower if lower in self.table else respell(lower)
+        if entry := self._entry(spelt):
+            kind, meaning, family, lemma = entry
+            return Word(piece, lower, spelt, kind, meaning, family, lemma)
         if not spelt[0].isalnum():
-            return Word("", _MARKS.get(spelt, STOP), text=piece)
-        if spelt[0].isdigit():
-            return Word("", "d", text=piece)
-        if meant := self._corrected(spelt):
-            return self._listed(meant, piece)._replace(misspelt=True)
-        kind = "m" if spelt.endswith("ly") else kind_of_form(spelt, "u")
-        return Word("", kind, text=piece)
+            kind = _MARKS.get(spelt, STOP)
+        elif spelt[0].isdigit():
+            kind = "d"
+        else:
+            kind = "m" if spelt.endswith("ly") else kind_of_form(spelt, "u")
+        return Word(piece, lower, spelt, kind)
 
-    def _by_rule(self, piece: str) -> Word | None:
-        spelt = respell(piece)
-        if spelt in self.table:
-            return self._listed(spelt, piece)
-        forms = list(singulars(spelt))
-        for singular in filter(self._is_open, forms):
-            return self._listed(singular, piece)
+    def _entry(self, spelt: str) -> list[str] | None:
+        table = self.table
+        if spelt in table:
+            return table[spelt].split(" ")
+        forms = singulars(spelt)
+        for singular in forms:
+            if singular in table and table[singular][0] in OPEN_KINDS:
+                return table[singular].split(" ")
         for form in spelt, *forms[:1]:
-            for base in filter(self._is_open, bases(form)):
-                word = self._listed(base, piece)
-                kind = kind_of_form(form, _NOUN_OF.get(word.kind, word.kind))
-                return word._replace(
-                    kind="m" if form[-2:] == "ly" else kind, lemma=form
-                )
+            for base in bases(form):
+                if base in table and table[base][0] in OPEN_KINDS:
+                    kind, meaning, family, _ = table[base].split(" ")
+                    kind = kind_of_form(form, _NOUN_OF.get(kind, kind))
+                    return ["m" if form[-2:] == "ly" else kind, meaning, family, form]
         return None
-
-    def _corrected(self, spelt: str) -> str | None:
-        """The word that this is one slip away from, unless there are rivals."""
-        if len(spelt) < _SHORTEST_MISSPELT or not spelt.isalpha():
-            return None
-        near = {self._slips.get(short) for short in shortenings(spelt)}
-        meant = sorted(word for word in near if word and _is_slip(spelt, word))
-        families = {self._listed(word, word).family for word in meant}
-        return meant[0] if len(families) == 1 else None
-
-    @cached_property
-    def _slips(self) -> dict[str, str]:
-        return {
-            short: word
-            for word, entry in self.table.items()
-            if len(word) >= _SHORTEST_MISSPELT and entry.split(" ")[1] in OPEN_KINDS
-            for short in shortenings(word)
-        }
-
-    def _listed(self, spelt: str, piece: str) -> Word:
-        meaning, kind, family, lemma = self.table[spelt].split(" ")
-        code = zlib.crc32(meaning.encode())
-        return Word(meaning, kind, family, lemma, piece, code)
-
-    def _is_open(self, spelt: str) -> bool:
-        return spelt in self.table and self.table[spelt].split(" ")[1] in OPEN_KINDS
-
-
-def _is_slip(typed: str, meant: str) -> bool:
-    """A letter added or lost, two changing places, or one vowel for another.
-
-    Other changes too often make a real word: aphasia, aphagia; hemothorax, hemithorax.
-    """
-    if len(typed) != len(meant) or sorted(typed) == sorted(meant):
-        return True
-    changed = [pair for pair in zip(typed, meant, strict=True) if pair[0] != pair[1]]
-    is_vowel = len(changed) == 1 and set(changed[0]) <= set("aeiouy")
-    return is_vowel and typed[:4] == meant[:4]

@@ -12,7 +12,6 @@ from .tables import cells, read_table
 OTHER = "other"
 """The sense of an abbreviation that is no finding."""
 
-_BARE = str.maketrans({"t": None, SPACE: None, DASH: "-"})
 _ABBREVIATION = re.compile(r"[a-z]{0,2}[A-Z][a-z]?[A-Z\d]{1,5}(?:[a-z]{1,2}[A-Z]?)?")
 
 
@@ -71,7 +70,7 @@ def joints_of(words: list[Word]) -> tuple[str, ...]:
 
 def bare(kinds: str) -> str:
     """A joint without the parts that do not matter."""
-    return kinds.translate(_BARE)
+    return kinds.replace("t", "").replace(SPACE, "").replace(DASH, "-")
 
 
 def _rank(synonym: Synonym) -> Rank:

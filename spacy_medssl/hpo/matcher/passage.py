@@ -1,40 +1,46 @@
-"""A doc as parallel lists of words, meanings and kinds."""
+"""A batch of docs as one run of words, with their meanings and kinds."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import filterfalse
-from operator import attrgetter
-from typing import NamedTuple
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
 
 import numpy
 from numpy.typing import NDArray
 from spacy.attrs import ORTH
 from spacy.tokens import Doc
 
-from ...limits import REMEMBERED_WORDS
-from ...text import layout
-from .lexicon import DASH, SPACE, STOP, Lexicon, Word
+from ...text import Layout, layout
+from .index import Index
+from .lexicon import DASH, Word
+from .tokens import BLANK, TokenTable
 
-_SEVERAL = "*"
-"""The kind of a token that holds several words."""
-_LONGEST_TOKEN = 100
-_HYPHEN = re.compile(r"(?<=[a-z])-(?=.)")
+_HYPHEN = re.compile(r"-(?<=[a-z]-)(?=.)")
 _SHARED_STEM = re.compile(r"(?:hyper|hypo|micro|macro|post|pre)(?=\w{4})", re.I)
-_BLANK = Word("", SPACE)
+_DASH = Word("-", "-", "-", DASH)
+_DOC_END = numpy.zeros(1, numpy.uint64)
 
 
-class Passage(NamedTuple):
+@dataclass(slots=True)
+class Passage:
+    """Each doc is followed by a stop in a sentence of its own, which no rule passes."""
+
     words: list[Word]
-    meanings: list[str]
-    codes: NDArray[numpy.int64]
+    meanings: str
+    codes: NDArray[numpy.uint32]
+    """The meanings as numbers."""
     kinds: str
     tokens: Sequence[int]
-    """The token of each word. A token such as "2,3" holds several."""
+    """The token of each word, counted over all docs. "2,3" holds several."""
     compounds: set[int]
     """The words that take in the next two, a hyphen and a stem."""
+    short_forms: list[int]
+    """The words that are in the case of an abbreviation."""
     bounds: list[int]
     """The first word of each sentence, and then the number of words."""
+    docs: list[range]
 
     def sentence(self, place: int) -> tuple[int, int]:
         following = bisect_right(self.bounds, place)
@@ -51,80 +57,67 @@ class Passage(NamedTuple):
 
 
 class Reader:
-    """Reads docs, and remembers the words of a bounded number of tokens."""
+    """Reads docs that share a vocabulary."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
-        # Keyed by hash and holding only Python strings, so it outlives a memory zone.
-        self._known: dict[int, Word] = {}
+    def __init__(self, index: Index) -> None:
+        self._lexicon = index.lexicon
+        self._look_up = TokenTable(index)
 
-    def __call__(self, doc: Doc) -> Passage:
-        laid_out = layout(doc)
-        words, bounds = self._words_of(doc), laid_out.bounds
-        tokens: Sequence[int] = range(len(words))
-        kinds = _kinds(words)
-        if _SEVERAL in kinds:
-            words, tokens = self._split(words, kinds)
-            kinds = _kinds(words)
-            bounds = [bisect_left(tokens, bound) for bound in bounds]
-        compounds = set()
-        if hyphens := [found.start() for found in _HYPHEN.finditer(kinds)]:
-            for i in hyphens:
-                starts = {tokens[i], tokens[i + 1]} - {tokens[i - 1]}
-                if word := self._with_shared_stem(words[i - 1 : i + 3]):
-                    words[i - 1 : i + 1] = word, _BLANK
-                elif any(laid_out.text[laid_out.offsets[t] - 1] == " " for t in starts):
-                    words[i] = Word("", DASH, text="-")
-                elif word := self._lexicon.compound(words[i - 1], words[i + 1]):
-                    words[i - 1 : i + 2] = word, _BLANK, _BLANK
+    def __call__(self, docs: Sequence[Doc]) -> Passage:
+        layouts = list(map(layout, docs))
+        orths: list[NDArray[Any]] = []
+        bounds, starts = [], [0]
+        for doc, laid_out in zip(docs, layouts, strict=True):
+            start = starts[-1]
+            orths += doc.to_array(ORTH), _DOC_END
+            bounds += [start + bound for bound in laid_out.bounds]
+            starts.append(start + len(doc) + 1)
+        bounds.append(starts[-1])
+        strings = docs[0].vocab.strings
+        words, traits, tokens = self._look_up(numpy.concatenate(orths), strings)
+        if len(words) > starts[-1]:
+            bounds, starts = (tokens.searchsorted(x).tolist() for x in (bounds, starts))
+        spans = [range(start, end - 1) for start, end in pairwise(starts)]
+        codes, kinds, token_of = traits["code"], traits["kind"], tokens.data
+        as_cut, compounds = kinds.tobytes().decode(), set()
+        for laid_out, span in zip(layouts, spans, strict=True):
+            first = token_of[span.start]
+            for hyphen in _HYPHEN.finditer(as_cut, span.start, span.stop):
+                i = hyphen.start()
+                own = range(token_of[i - 1] + 1 - first, token_of[i + 1] + 1 - first)
+                joined = self._joined(words, i, laid_out, own)
+                for place, word in enumerate(joined, i - 1):
+                    words[place] = word
+                    codes[place], kinds[place] = ord(word.meaning), ord(word.kind)
+                if len(joined) == 3:
                     compounds.add(i - 1)
-            kinds = _kinds(words)
-        meanings = list(map(attrgetter("meaning"), words))
-        codes = numpy.fromiter(map(attrgetter("code"), words), numpy.int64, len(words))
-        return Passage(words, meanings, codes, kinds, tokens, compounds, bounds)
+        return Passage(
+            words,
+            str(codes.tobytes(), "utf-32"),
+            codes,
+            kinds.tobytes().decode(),
+            token_of,
+            compounds,
+            traits["may_be_short"].nonzero()[0].tolist(),
+            bounds,
+            spans,
+        )
 
-    def _words_of(self, doc: Doc) -> list[Word]:
-        if len(self._known) > REMEMBERED_WORDS:
-            self._known = {}
-        known, orths = self._known, doc.to_array(ORTH).tolist()
-        for orth in filterfalse(known.__contains__, orths):
-            known[orth] = self._read(doc.vocab.strings[orth])
-        return list(map(known.__getitem__, orths))
+    def _joined(
+        self, words: list[Word], i: int, laid_out: Layout, tokens: range
+    ) -> tuple[Word, ...]:
+        """What replaces the words from the one before the hyphen at `i` on.
 
-    def _read(self, token: str) -> Word:
-        # A tab parts two cells of a table.
-        if len(token) > _LONGEST_TOKEN or ("\t" in token and "\n" not in token):
-            return Word("", STOP)
-        words = self._lexicon.read(token)
-        if len(words) > 1:
-            return Word("", _SEVERAL, text=token)
-        return words[0] if words else _BLANK
-
-    def _with_shared_stem(self, words: list[Word]) -> Word | None:
-        """The whole first word of "hypo- and hyperpigmentation"."""
-        if len(words) < 4 or words[2].kind != "c":
-            return None
-        prefix = _SHARED_STEM.match(words[3].text)
-        if prefix is None:
-            return None
-        stem = words[3]._replace(text=words[3].text[prefix.end() :])
-        return self._lexicon.compound(words[0], stem)
-
-    def _split(self, words: list[Word], kinds: str) -> tuple[list[Word], list[int]]:
-        pieces: list[Word] = []
-        tokens: list[int] = []
-        start = 0
-        for run in kinds.split(_SEVERAL):
-            end = start + len(run)
-            pieces += words[start:end]
-            tokens += range(start, end)
-            if end < len(words):
-                parts = self._lexicon.read(words[end].text)
-                pieces += parts
-                tokens += [end] * len(parts)
-            start = end + 1
-        return pieces, tokens
-
-
-def _kinds(words: list[Word]) -> str:
-    return "".join(map(attrgetter("kind"), words))
+        `tokens` are those that start at the hyphen or straight after it.
+        """
+        before, after = words[i - 1], words[i + 1]
+        if after.kind == "c" and (prefix := _SHARED_STEM.match(words[i + 2].text)):
+            # The whole first word of "hypo- and hyperpigmentation".
+            stem = words[i + 2].text[prefix.end() :]
+            if word := self._lexicon.compound(before.text, stem):
+                return word, BLANK
+        for token in tokens:
+            if laid_out.text[laid_out.offsets[token] - 1] == " ":
+                return before, _DASH
+        word = self._lexicon.compound(before.text, after.text)
+        return (word, BLANK, BLANK) if word else ()

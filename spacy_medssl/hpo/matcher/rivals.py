@@ -19,23 +19,22 @@ def without_rivals(
         if hit.link <= Link.MODIFIED:
             for place in hit.places:
                 close[place].append(hit)
-    hits = [
-        hit
-        for hit in hits
-        if not any(
-            _hides(outer, hit, ontology, nested)
-            for outer in close[hit.places[0]]
-            if len(outer.places) > len(hit.places)
-        )
-        and (hit.is_in_order or _holds(hit, close, kinds, ontology))
-    ]
+
+    def stands(hit: Hit) -> bool:
+        for outer in close[hit.places[0]]:
+            is_longer = len(outer.places) > len(hit.places)
+            if is_longer and _hides(outer, hit, ontology, nested):
+                return False
+        return hit.is_in_order or _holds(hit, close, kinds, ontology)
+
+    hits = list(filter(stands, hits))
     if nested:
         return hits
     # "Cleft lip/palate" is a synonym of a vaguer term than its conjuncts have.
     split = {
         outer.places
         for hit in hits
-        if COORDINATED.intersection(hit.links)
+        if not COORDINATED.isdisjoint(hit.links)
         for outer in close[hit.places[0]]
         if set(outer.places) > set(hit.places)
         and outer.name.hpo_id in ontology.ancestors(hit.name.hpo_id)

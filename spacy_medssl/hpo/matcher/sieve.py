@@ -6,7 +6,6 @@ from .grammar import Link
 from .names import Rank
 from .passage import Passage
 from .search import Form, Hit
-from .spelling import respell
 from .traps import Traps
 
 # The kinds of word that, after a hit, show its last word to be part of something else.
@@ -28,8 +27,10 @@ def sift(hits: list[Hit], passage: Passage, traps: Traps, nested: bool) -> list[
         hit.places[0] for hit in hits if hit.is_in_order and (hit.links or not hit.form)
     }
 
+    user = Rank.USER
+
     def stands(hit: Hit) -> bool:
-        if hit.name.rank == Rank.USER and hit.is_in_order and hit.form == Form.LISTED:
+        if hit.name.rank == user and hit.is_in_order and not hit.form:
             return True
         end = passage.end_of(hit.places[-1]) + len(hit.name.after)
         if not hit.links:
@@ -48,14 +49,16 @@ def _is_finding(
 ) -> bool:
     """Whether one word names a finding, and is not just an ordinary word."""
     word, listed = passage.words[hit.places[0]], hit.name.lemmas[0]
-    if word.text.lower() in traps.ordinary or hit.form == Form.EQUIVALENT:
+    if word.lower in traps.ordinary:
         return False
-    if hit.form == Form.MISSPELT:
+    if word.misspelt:
         is_long = len(word.text) >= _SHORTEST_LONE_MISSPELLING
         return is_long and word.lemma == listed and word.kind == "l"
-    if hit.form == Form.DERIVED:
+    if hit.form:
         is_plain_english = listed in traps.ordinary or listed.endswith("ness")
-        if is_plain_english or not _SAYS_THE_SAME.search(respell(word.text)):
+        if hit.form == Form.EQUIVALENT or is_plain_english:
+            return False
+        if not _SAYS_THE_SAME.search(word.spelt):
             return False
     is_adjective = word.kind in "qj" and (hit.form or hit.name.rank == Rank.ADDED)
     if is_adjective and passage.follows(_AFTER_ADJECTIVE, end):

@@ -1,11 +1,10 @@
 """Spelling, inflection and derivation, as rules on the ends of words."""
 
 import re
+import string
 import unicodedata
-from collections.abc import Iterator
 
-PIECE = re.compile(r"and/or|b/l|\d+\.\d+|[^\W_]+|'[st]\b|\S")
-"""Finer than any tokenizer's tokens, so names and text are cut alike."""
+_PIECE = re.compile(r"and/or|b/l|\d+\.\d+|[^\W_]+|'[st]\b|\S")
 
 _MARKS = dict.fromkeys([*range(0x300, 0x370), 0xAD, *range(0x200B, 0x200E)]) | {
     **dict.fromkeys(map(ord, "‐‑‒–−"), "-"),
@@ -16,24 +15,28 @@ _MARKS = dict.fromkeys([*range(0x300, 0x370), 0xAD, *range(0x200B, 0x200E)]) | {
     ord("β"): "beta",
     ord("γ"): "gamma",
 }
+# One leading character class lets the regex engine skip the letters in between.
 _BRITISH = re.compile(
-    r"[ao]+(?=e(?!s?$|d$))"
-    r"|(?<=\w\wo)u(?=r(?:s|ed|al|ing|ation|able)?$)"
-    r"|(?<=\w\w\wi)s(?=(?:e|ed|es|ing|ations?)$)|(?<=ly)s(?=ed$|ing$)|(?<=sul)ph"
+    r"[aousp](?:(?<=[ao])[ao]*(?=e(?!s?$|d$))"
+    r"|(?<=\w\wou)(?=r(?:s|ed|al|ing|ation|able)?$)"
+    r"|(?<=\w\w\wis)(?=(?:e|ed|es|ing|ations?)$)|(?<=lys)(?=ed$|ing$)|(?<=sulp)h)"
 )
 _AMERICAN = {"s": "z", "ph": "f"}
 
 # An ending, the one that replaces it, and the fewest letters that must come before.
 _Rule = tuple[str, str, int]
+_LETTERS = string.ascii_lowercase + string.digits
 
 
 def _rules(*groups: tuple[int, str]) -> dict[str, list[_Rule]]:
-    by_last_letter: dict[str, list[_Rule]] = {}
+    """The rules that may apply to a word, by its last two letters."""
+    by_ending: dict[str, list[_Rule]] = {}
     for least, pairs in groups:
         for pair in pairs.split():
             old, new = pair.split(">")
-            by_last_letter.setdefault(old[-1], []).append((old, new, least))
-    return by_last_letter
+            for ending in [old[-2:]] if old[1:] else [x + old for x in _LETTERS]:
+                by_ending.setdefault(ending, []).append((old, new, least))
+    return by_ending
 
 
 _INFLECTIONS = _rules(
@@ -52,45 +55,44 @@ _DERIVATIONS = _rules(
     (4, "ar>a ar>us ar>um ary>a lary>a ian>y ated>a ation>a ly> ally> y>e stic>sia"),
     (4, "ment>e ement>ed ance> ectic>exia"),
 )
-_DOUBLED = re.compile(r"(\w\w([bdgmnprtl]))\2(?:ed|ing)")
+_DOUBLED = re.compile(r"([bdgmnprtl])\1(?<=\w{4})(?:ed|ing)")
 
 
-def plain(text: str) -> str:
-    """The text without accents, soft hyphens and typographic marks."""
-    return (
-        text
-        if text.isascii()
-        else unicodedata.normalize("NFKD", text).translate(_MARKS)
-    )
+def pieces(text: str) -> list[str]:
+    """The words and marks of a text, without accents, soft hyphens and typography.
+
+    They are finer than any tokenizer's tokens, so names and text are cut alike.
+    """
+    if not text.isascii():
+        text = unicodedata.normalize("NFKD", text).translate(_MARKS)
+    return [text] if text.isalnum() else _PIECE.findall(text)
 
 
 def respell(piece: str) -> str:
     """Lower case, with British and American spellings made one."""
-    return _BRITISH.sub(lambda found: _AMERICAN.get(found[0], ""), piece.lower())
+    return _BRITISH.sub(_american, piece.lower())
 
 
-def singulars(word: str) -> Iterator[str]:
+def singulars(word: str) -> list[str]:
     """What this might be the plural of. Most guesses are not words."""
-    return iter(()) if word.endswith(("ss", "us", "is")) else _apply(_INFLECTIONS, word)
+    return [] if word.endswith(("ss", "us", "is")) else _apply(_INFLECTIONS, word)
 
 
-def bases(word: str) -> Iterator[str]:
+def bases(word: str) -> list[str]:
     """What this might be derived from. Most guesses are not words."""
-    if doubled := _DOUBLED.search(word):
-        yield word[: doubled.end(1)]
-    yield from _apply(_DERIVATIONS, word)
+    guesses = _apply(_DERIVATIONS, word)
+    if ("ed" in word or "ing" in word) and (doubled := _DOUBLED.search(word)):
+        guesses.insert(0, word[: doubled.end(1)])
+    return guesses
 
 
-def shortenings(word: str) -> Iterator[str]:
-    """The word, and the word less each letter but its first.
-
-    Two words that share one of these are a slip of the keyboard apart.
-    """
-    yield word
-    yield from (word[:i] + word[i + 1 :] for i in range(1, len(word)))
+def _american(found: re.Match[str]) -> str:
+    return _AMERICAN.get(found[0], "")
 
 
-def _apply(rules: dict[str, list[_Rule]], word: str) -> Iterator[str]:
-    for old, new, least in rules.get(word[-1:], ()):
+def _apply(rules: dict[str, list[_Rule]], word: str) -> list[str]:
+    guesses = []
+    for old, new, least in rules.get(word[-2:], ()):
         if word.endswith(old) and len(word) - len(old) >= least:
-            yield word[: -len(old)] + new
+            guesses.append(word[: -len(old)] + new)
+    return guesses

@@ -30,6 +30,9 @@ class Traps:
             )
             for name, sides in table["neighbours"].items()
         }
+        sides = [(self._before_any, self._after_any), *self._neighbours.values()]
+        self._next_before = {word for before, _ in sides for word in before}
+        self._next_after = {word for _, after in sides for word in after}
 
     def spring(self, passage: Passage, start: int, end: int, nested: bool) -> bool:
         """Whether the name in words `start` to `end` means something else there."""
@@ -39,6 +42,11 @@ class Traps:
             and (words[start].lemma, words[end - 1].lemma) in self._decoys
         ):
             return True
+        if (
+            words[start - 1].lower not in self._next_before
+            and words[end].lower not in self._next_after
+        ):
+            return False
         first, last = passage.sentence(start)
         before = words[max(first, start - _REACH) : start][::-1]
         after = words[end : min(last, end + _REACH)]
@@ -60,8 +68,8 @@ def _phrases(text: str, step: int) -> _Phrases:
 
 
 def _opens(words: list[Word], phrases: _Phrases) -> bool:
-    rests = phrases.get(words[0].text.lower()) if words else None
+    rests = phrases.get(words[0].lower) if words else None
     if not rests:
         return False
-    texts = tuple(word.text.lower() for word in words[1:] if word.kind != SPACE)
+    texts = tuple(word.lower for word in words[1:] if word.kind != SPACE)
     return any(texts[: len(rest)] == rest for rest in rests)

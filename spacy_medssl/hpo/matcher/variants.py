@@ -72,7 +72,7 @@ class Rewriter:
         for i in range(len(words) - 2, 0, -1):
             if words[i].kind != "-" or i + 1 == len(words):
                 continue
-            if word := self._lexicon.compound(words[i - 1], words[i + 1]):
+            if word := self._lexicon.compound(words[i - 1].text, words[i + 1].text):
                 words[i - 1 : i + 2] = [word]
         return words
 

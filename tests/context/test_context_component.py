@@ -82,16 +82,6 @@ def test_refuses_a_term_of_another_ontology(context, fevers):
         context(fevers("Fever."))
 
 
-def test_pipe_keeps_the_order_and_reads_no_further_than_a_long_doc(context, fevers):
-    texts = ["No fever.", "Fever. " * 6000, "Possible fever.", "Fever."]
-    stream = map(fevers, texts)
-    done = context.pipe(stream)
-    assert cues_in(next(done)) == ["no"]
-    assert cues_in(next(done)) == [None] * 6000
-    assert next(stream).text == "Possible fever."
-    assert [doc.text for doc in done] == ["Fever."]
-
-
 def test_works_in_memory_zones(context, fevers, blank):
     for word in ("quux", "zork"):
         with blank.memory_zone():

@@ -4,12 +4,13 @@ import json
 from pathlib import Path
 
 from spacy.language import Language
+from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
 from ...errors import MedsslError
 from ...storage import Files
 from ...text import layout
-from ..component import RulePipe
+from ..component import UsesOntology
 from ..mentions import read_mentions, write_mentions
 from ..summary import keep_hierarchy
 from .cues import Cues, Phrases, bundled_cues, bundled_phrases, checked_cues, read_cues
@@ -23,7 +24,7 @@ def make_hpo_context(nlp: Language, name: str) -> "HpoContext":
     return HpoContext(name)
 
 
-class HpoContext(RulePipe):
+class HpoContext(UsesOntology, Pipe):
     """Flags each HPO mention as negated, a relative's or uncertain."""
 
     def __init__(self, name: str = "hpo_context") -> None:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from spacy.language import Language
+from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 
 from ...errors import MedsslError
 from ...storage import Files
 from ...text import Layout, layout
-from ..component import RulePipe
+from ..component import UsesOntology
 from ..mentions import SPANS_KEY, Mention, add_mentions
 from .findings import Finding, find_abnormal
 from .table import Table, bundled_table, load_table, parse_table
@@ -18,7 +19,7 @@ from .table import Table, bundled_table, load_table, parse_table
 _TABLE_FILE = "tests.toml"
 
 
-class HpoMeasurements(RulePipe):
+class HpoMeasurements(UsesOntology, Pipe):
     """Turns laboratory values, vital signs and growth measures into HPO terms."""
 
     def __init__(self, name: str = "hpo_measurements", *, nested: bool = False) -> None:

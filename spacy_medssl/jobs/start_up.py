@@ -15,6 +15,8 @@ from typing import Any
 from .without_torch import allow_skipping_torch
 
 _SPACY_INFO = "spacy.cli.info"
+# More than a batch holds, so that its docs are freed before they are looked at.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 _is_claimed = False
 
@@ -38,13 +40,12 @@ def making_lasting_objects() -> Iterator[None]:
     if not _is_claimed:
         yield
         return
-    thresholds = gc.get_threshold()
     gc.set_threshold(0)  # `gc.disable` would not last: srsly enables it again.
     try:
         yield
     finally:
         gc.freeze()
-        gc.set_threshold(*thresholds)
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 class _DeferredInfo(ModuleType):

@@ -4,12 +4,11 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import compress
 from typing import NamedTuple
 
 from ...ontology import Ontology
 from .definitions import definitions
-from .index import Index
+from .index import Index, cue_words
 from .lexicon import NO_MEANING
 from .names import OTHER
 from .passage import Passage
@@ -72,8 +71,7 @@ class Abbreviations:
         words, kinds = self._passage.words, self._passage.kinds
         listed = self._index.short_forms
         own = {short + ending for short in defined for ending in ("", "s")}
-        places, doc = self._passage.short_forms, self._doc
-        for i in places[bisect_left(places, doc.start) : bisect_left(places, doc.stop)]:
+        for i in self._passage.short_forms_in(self._doc):
             text = words[i].text
             if text not in listed and text not in own:
                 continue
@@ -143,24 +141,16 @@ class Abbreviations:
         """Where the sense's cue words are, and the findings that point to it."""
         if (text, sense) not in self._cues:
             senses = self._index.abbreviations[text]
-            cues = {
-                cue + ending
-                for cue in senses[sense].strip("*").split()
-                for ending in ("", "s")
-            }
-            places = list(compress(self._doc, map(cues.__contains__, self._lowered)))
+            cues = cue_words(senses[sense])
+            places = [i for cue in cues for i in self._cue_word_places.get(cue, ())]
             ancestors = self._ontology.ancestors
             kin = {sense}
             if OTHER not in senses:
                 rivals = (ancestors(other) for other in senses if other != sense)
                 kin |= ancestors(sense).difference(*rivals)
-            findings = [(hit.places[0], hit.name.hpo_id) for hit in self._hits]
-            findings += [found[:2] for found in self._settled if found.hpo_id != OTHER]
-            places += [
-                place
-                for place, hpo_id in findings
-                if hpo_id in kin or not kin.isdisjoint(ancestors(hpo_id))
-            ]
+            for hpo_id, found in self._finding_places.items():
+                if hpo_id in kin or not kin.isdisjoint(ancestors(hpo_id)):
+                    places += found
             self._cues[text, sense] = sorted(places)
         return self._cues[text, sense]
 
@@ -173,6 +163,19 @@ class Abbreviations:
         return by_place
 
     @cached_property
-    def _lowered(self) -> list[str]:
-        words = self._passage.words[self._doc.start : self._doc.stop]
-        return [word.lower for word in words]
+    def _finding_places(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        for hit in self._hits:
+            places[hit.name.hpo_id].append(hit.places[0])
+        for place, hpo_id, _ in self._settled:
+            if hpo_id != OTHER:
+                places[hpo_id].append(place)
+        return places
+
+    @cached_property
+    def _cue_word_places(self) -> dict[str, list[int]]:
+        places, words = defaultdict(list), self._passage.words
+        cues = self._index.cue_words
+        for i in [i for i in self._doc if words[i].lower in cues]:
+            places[words[i].lower].append(i)
+        return places

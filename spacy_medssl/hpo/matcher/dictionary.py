@@ -64,7 +64,8 @@ class Dictionary:
         for doc in passage.docs:
             own = hits[bisect_left(starts, doc.start) : bisect_left(starts, doc.stop)]
             mentions = [_mention(hit, passage, doc) for hit in own]
-            mentions += self._abbreviations(passage, doc, own, nested)
+            if passage.short_forms_in(doc):
+                mentions += self._abbreviations(passage, doc, own, nested)
             found.append(mentions)
         return found
 

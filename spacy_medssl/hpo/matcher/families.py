@@ -109,7 +109,7 @@ def _pieces(text: str) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    return [respell(piece) for piece in _pieces(text)]
+    return [respell(piece.lower()) for piece in _pieces(text)]
 
 
 def _missing_singulars(known: set[str]) -> Iterator[str]:

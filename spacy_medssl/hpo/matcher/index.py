@@ -85,16 +85,25 @@ class Index:
         self.slips = Slips(self.lexicon, arrays["shortenings"], arrays["meant"])
         self.abbreviations: dict[str, dict[str, str]] = tables["abbreviations"]
         self.short_forms = {t + s for t in self.abbreviations for s in ("", "s")}
+        cues = (cue for one in self.abbreviations.values() for cue in one.values())
+        self.cue_words = cue_words(" ".join(cues))
         self.also_words = frozenset(tables["also_words"])
         self.traps: dict[str, Any] = tables["traps"]
         self.keys = Keys(arrays, FIRST_MEANING + len(self.lexicon.table))
         self._bags, self._offsets = arrays["bags"].data, arrays["offsets"].data
-        self.bag = lru_cache(maxsize=REMEMBERED_WORDS)(self._bag)
+        self.bag = lru_cache(maxsize=REMEMBERED_WORDS // 4)(self._bag)
 
     def _bag(self, number: int) -> Bag:
         """Bags are parsed when first needed, which keeps the start quick."""
         start, end = self._offsets[number], self._offsets[number + 1]
         return Bag(str(self._bags[start:end], "utf-8"), self.lexicon)
+
+
+def cue_words(listed: str) -> set[str]:
+    """The words that point to a sense of an abbreviation, with their plurals."""
+    return {
+        cue + ending for cue in listed.replace("*", "").split() for ending in ("", "s")
+    }
 
 
 def index_name(ontology: Ontology) -> str:

@@ -89,7 +89,7 @@ class Lexicon:
     def __init__(self, table: dict[str, str]) -> None:
         self.table = table
         """Respelt word to its kind, meaning, family and lemma, joined by spaces."""
-        self.word = lru_cache(maxsize=2 * REMEMBERED_WORDS)(self._word)
+        self.word = lru_cache(maxsize=REMEMBERED_WORDS // 2)(self._word)
 
     def read(self, text: str) -> list[Word]:
         return list(map(self.word, pieces(text)))
@@ -102,7 +102,8 @@ class Lexicon:
         return None
 
     def _word(self, piece: str) -> Word:
-        lower = piece.lower()
+        # Most words then hold one string for all three spellings.
+        lower = piece if piece.islower() else piece.lower()
         spelt = lower if lower in self.table else respell(lower)
         if entry := self._entry(spelt):
             kind, meaning, family, lemma = entry

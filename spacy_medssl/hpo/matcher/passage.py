@@ -1,7 +1,7 @@
 """A batch of docs as one run of words, with their meanings and kinds."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -54,6 +54,10 @@ class Passage:
     def end_of(self, place: int) -> int:
         """The place that follows a word."""
         return place + (3 if place in self.compounds else 1)
+
+    def short_forms_in(self, doc: range) -> list[int]:
+        places = self.short_forms
+        return places[bisect_left(places, doc.start) : bisect_left(places, doc.stop)]
 
 
 class Reader:

@@ -68,9 +68,9 @@ def pieces(text: str) -> list[str]:
     return [text] if text.isalnum() else _PIECE.findall(text)
 
 
-def respell(piece: str) -> str:
-    """Lower case, with British and American spellings made one."""
-    return _BRITISH.sub(_american, piece.lower())
+def respell(lower: str) -> str:
+    """A word in lower case, with British and American spellings made one."""
+    return _BRITISH.sub(_american, lower)
 
 
 def singulars(word: str) -> list[str]:

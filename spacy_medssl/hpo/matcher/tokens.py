@@ -16,7 +16,7 @@ BLANK = Word("", "", "", SPACE)
 
 _BARRIER = Word("", "", "", STOP)
 _LONGEST_TOKEN = 100
-_MOST_ROWS = 3 * REMEMBERED_WORDS
+_MOST_ROWS = 2 * REMEMBERED_WORDS
 _SLOT_MASK = numpy.uint64(2**18 - 1)
 _TRAITS = numpy.dtype(
     [("code", "u4"), ("size", "u2"), ("kind", "u1"), ("may_be_short", "?")]

@@ -18,6 +18,7 @@ from spacy_medssl.training.hpo.calibration import calibrate, tuning_sets
 from spacy_medssl.training.loop import read_config, train_pipeline
 
 _ANNOTATOR = "components.hpo_annotator"
+_ENCODER = f"{_ANNOTATOR}.model.encoder"
 _STREAM = "corpora.train.options"
 _AUGMENTATIONS = ("paraphrases", "lab_values", "generated")
 
@@ -53,6 +54,7 @@ RUNS: dict[str, tuple[str, dict[str, Any]]] = {
         )
     },
     "no-written": ("Without the model-written wordings", {f"{_STREAM}.written": 0.0}),
+    "no-notes": ("Without the model-written sentences", {f"{_STREAM}.noted": 0.0}),
     "no-variants": (
         "Without any variants, lists or examinations",
         {f"{_STREAM}.{k}": 0.0 for k in ("swapped", "reworded", "listed", "examined")},
@@ -61,7 +63,10 @@ RUNS: dict[str, tuple[str, dict[str, Any]]] = {
         "With every unmatched span a full negative",
         {f"{_ANNOTATOR}.objectives.doubted": 1.0},
     ),
-    "six-layers": ("With all six layers", {f"{_ANNOTATOR}.model.encoder.layers": 6}),
+    "six-layers": (
+        "With all six layers, unpruned",
+        {f"{_ENCODER}.layers": 6, f"{_ENCODER}.inner_width": None},
+    ),
 }
 
 

@@ -3,10 +3,19 @@ from random import Random
 
 import pytest
 
-from spacy_medssl.hpo.annotator.wordings import WORDINGS, written_wordings
+from spacy_medssl.hpo.annotator.wordings import (
+    WORDINGS,
+    indexed_wordings,
+    written_wordings,
+)
+from spacy_medssl.hpo.annotator.written_notes import unmark, written_lines
 from spacy_medssl.text import blank_pipeline
 from spacy_medssl.training.hpo.coordination import Coordinations
-from spacy_medssl.training.hpo.labelling import label_sentences, write_lines
+from spacy_medssl.training.hpo.labelling import (
+    label_sentences,
+    write_lines,
+    written_sentences,
+)
 from spacy_medssl.training.hpo.phrasing import phrasing
 from spacy_medssl.training.hpo.stream import NoteStream
 from spacy_medssl.training.hpo.variants import Variants
@@ -82,3 +91,27 @@ def test_the_tables_name_live_terms(ontology):
             hpo_id, name, _ = line.split("\t")
             assert ontology[hpo_id].name == name
     assert len(written_wordings(ontology)) > 2000
+
+
+def test_marks_give_offsets_into_the_plain_text():
+    text, marks = unmark("Ears: {small|HP:0008551}. He [cannot sleep|HP:0100785].")
+    assert text == "Ears: small. He cannot sleep."
+    assert [(text[a:b], *rest) for a, b, *rest in marks] == [
+        ("small", "HP:0008551", False),
+        ("cannot sleep", "HP:0100785", True),
+    ]
+
+
+def test_the_written_notes_are_well_formed_and_wholly_used(ontology):
+    lines = list(written_lines())
+    assert not [text for text, _ in lines if set(text) & set("[]{}|")]
+    marked = [(t[m.start : m.end], m.hpo_id) for t, marks in lines for m in marks]
+    sentences = [sentence for sentence, _ in written_sentences(ontology)]
+    assert marked == [(s.text[a:b], id_) for s in sentences for a, b, id_ in s.spans]
+    assert len(marked) > 20_000
+
+
+def test_the_example_of_an_unlisted_wording_is_listed_nowhere(ontology):
+    texts = [text for text, _ in written_lines()]
+    texts += [text for _, text in indexed_wordings(ontology)]
+    assert not [text for text in texts if "feverish" in text.lower()]

@@ -5,6 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from ...ontology import Ontology, Term
+from .written_notes import written_lines
 
 WORDINGS = Path(__file__).parents[2] / "data" / "wordings"
 
@@ -17,7 +18,11 @@ def names_of(term: Term) -> list[str]:
         if synonym.scope in ("EXACT", "NARROW")
         and synonym.type not in ("abbreviation", "obsolete_synonym")
     )
-    return list({text.lower(): text for text in (term.name, *synonyms)}.values())
+    return _distinct([term.name, *synonyms])
+
+
+def _distinct(texts: list[str]) -> list[str]:
+    return list({text.lower(): text for text in texts}.values())
 
 
 def written_wordings(ontology: Ontology) -> dict[str, list[str]]:
@@ -28,7 +33,11 @@ def written_wordings(ontology: Ontology) -> dict[str, list[str]]:
             for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
                 if hpo_id := ontology.resolve(row["hpo_id"]):
                     wordings[hpo_id] += row["wordings"].split(" | ")
-    return dict(wordings)
+    for text, marks in written_lines():
+        for start, end, marked, stands_alone in marks:
+            if stands_alone and (hpo_id := ontology.resolve(marked)):
+                wordings[hpo_id].append(text[start:end])
+    return {hpo_id: _distinct(texts) for hpo_id, texts in wordings.items()}
 
 
 def indexed_wordings(ontology: Ontology) -> list[tuple[int, str]]:

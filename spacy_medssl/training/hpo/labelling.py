@@ -8,12 +8,15 @@ from typing import Any, NamedTuple, cast
 import srsly
 
 from ...errors import MedsslError
+from ...hpo.annotator.written_notes import written_lines
 from ...hpo.matcher import HpoMatcher
 from ...ontology import Ontology
 from ...outputs import whole_file
 from ...text import blank_pipeline, layout
+from ...text.sentences import sentence_offsets
 
 _SENTENCE_TOKENS = range(3, 60)
+_JOINED_CHARACTERS = 140
 
 
 class Sentence(NamedTuple):
@@ -48,6 +51,29 @@ def label_sentences(texts: Iterable[str], ontology: Ontology) -> Iterator[Senten
                         for s, id_ in spans
                     ],
                 )
+
+
+def written_sentences(ontology: Ontology) -> Iterator[tuple[Sentence, bool]]:
+    """Those of the model-written notes, and whether every mention stands alone.
+
+    Short ones stay together, since "Ears: small. Low set." needs its heading.
+    """
+    for text, marks in written_lines():
+        bounds = [0]
+        for bound, following in pairwise([*sentence_offsets(text)[1:], len(text)]):
+            is_marked = any(mark.start < bound < mark.end for mark in marks)
+            if following - bounds[-1] > _JOINED_CHARACTERS and not is_marked:
+                bounds.append(bound)
+        for start, end in pairwise([*bounds, len(text)]):
+            own = [mark for mark in marks if start <= mark.start < end]
+            spans = [
+                (mark.start - start, mark.end - start, hpo_id)
+                for mark in own
+                if (hpo_id := ontology.resolve(mark.hpo_id))
+            ]
+            if len(spans) == len(own):
+                sentence = Sentence(text[start:end].rstrip(), spans)
+                yield sentence, all(mark.stands_alone for mark in own)
 
 
 def read_lines(path: str | Path) -> list[dict[str, Any]]:

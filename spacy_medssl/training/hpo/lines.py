@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from random import Random
 from typing import Any
@@ -31,12 +31,12 @@ class Concepts:
 
 
 def concept_weights(
-    variants: Variants, sentences: Sequence[Sentence], common: Collection[str]
+    variants: Variants, sentences: Sequence[Sentence], written: Mapping[str, list[str]]
 ) -> dict[str, float]:
     counts = Counter(span[2] for sentence in sentences for span in sentence.spans)
     return {
         hpo_id: min(1.0, (5 / min(len(name.split()) for name in names)) ** 2)
-        + 4.0 * (hpo_id in common)
+        + min(len(written.get(hpo_id, ())), 16) ** 0.5 * 1.5
         + min(counts[hpo_id], 100) ** 0.5 / 2
         for hpo_id, names in variants.vocabulary.names.items()
     }

@@ -16,11 +16,13 @@ from ...hpo.annotator.wordings import written_wordings
 from ...hpo.mentions import SPANS_KEY
 from ...ontology import Ontology, load_ontology
 from .coordination import Segments
-from .labelling import Sentence, read_lines, read_sentences
+from .labelling import Sentence, read_lines, read_sentences, written_sentences
 from .lines import Lines, concept_weights, framed
 from .variants import Variants
 
 LINES_A_NOTE = 8
+_SWAPPED_IN_NOTES = 0.35
+_REWORDED_IN_NOTES = 0.25
 
 Maker = Callable[[Random], Segments]
 
@@ -33,7 +35,7 @@ class NoteStream:
     """
 
     sentences: str | None
-    """Without any, the stream has only lists and examinations."""
+    """Without any, the stream has only made-up lines."""
     ontology: str | Ontology | None = None
     seed: int = 0
     matched: float = 0.42
@@ -42,6 +44,8 @@ class NoteStream:
     """Real sentences with none."""
     listed: float = 0.22
     examined: float = 0.18
+    noted: float = 0.6
+    """Sentences of the model-written notes."""
     swapped: float = 0.6
     """How many of the real mentions are swapped for a variant of any concept."""
     reworded: float = 0.12
@@ -81,15 +85,23 @@ class NoteStream:
         tables = [(written, self.written)]
         if self.paraphrases:
             tables.append((_by_concept(self.paraphrases, ontology), 0.3))
-        variants = Variants(ontology, words=words_of(real), wordings=tables)
+        notes = list(written_sentences(ontology)) if self.noted else []
+        every = real + [sentence for sentence, _ in notes]
+        variants = Variants(ontology, words=words_of(every), wordings=tables)
         lines = Lines(
-            variants, concept_weights(variants, real, written), self.coordinated
+            variants, concept_weights(variants, every, written), self.coordinated
         )
 
         def drawing(sentences: Sequence[Sentence], *shares: float) -> Maker:
             return lambda rng: lines.varied(rng.choice(sentences), rng, *shares)
 
+        def noted(rng: Random) -> Segments:
+            sentence, is_free = rng.choice(notes)
+            shares = _SWAPPED_IN_NOTES, _REWORDED_IN_NOTES
+            return lines.varied(sentence, rng, *(shares if is_free else ()))
+
         makers = [
+            (noted, self.noted * bool(notes)),
             (drawing(matched, self.swapped, self.reworded), self.matched * bool(real)),
             (drawing(unmatched), self.unmatched * bool(real)),
             (lines.listed, self.listed),

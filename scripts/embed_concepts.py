@@ -27,7 +27,11 @@ def main(context: typer.Context, config: str, gpu: int = -1) -> None:
     wordings = [(written_wordings(ontology), concepts.pop("written"))]
     key = f"{concepts}{wordings}{ontology.fingerprint}"
     checkpoint = Checkpoint(output.with_suffix(".checkpoint"), key, [])
-    encoder = build_encoder(concepts.pop("encoder"), layers=concepts.pop("layers"))
+    encoder = build_encoder(
+        concepts.pop("encoder"),
+        layers=concepts.pop("layers"),
+        inner_width=concepts.pop("inner_width", None),
+    )
     variants = Variants(ontology, wordings=wordings)
     embedder = ConceptEmbedder(encoder, variants, Recipe(**concepts))
     embedder.train(checkpoint)

@@ -91,10 +91,11 @@ def test_text_without_words(nlp, text):
 
 
 def test_a_finding_at_the_end_of_a_long_text_without_punctuation(nlp):
-    text = "the visit went as planned and " * 1500 + "she felt feverish"
+    text = "the visit went as planned and " * 1500 + "she spiked a temperature"
     doc = nlp(text)
     (span,) = doc.spans["hpo"]
     assert (span.kb_id_, span.end_char) == (FEVER, len(text))
+    assert span._.hpo.source != "dictionary"
 
 
 def test_results_do_not_depend_on_the_batch(nlp):

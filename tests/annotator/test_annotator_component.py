@@ -1,4 +1,3 @@
-import numpy
 import pytest
 import spacy
 from thinc.api import fix_random_seed
@@ -6,9 +5,17 @@ from thinc.api import fix_random_seed
 from spacy_medssl import MedsslError, use_ontology
 from spacy_medssl.encoder import ahead, export_pipeline, make_optimizer
 from spacy_medssl.hpo.annotator import words
-from spacy_medssl.hpo.annotator.decision import Thresholds, propose
-from spacy_medssl.hpo.annotator.reading import Candidate, Reading
-from spacy_medssl.hpo.mentions import read_mentions
+from spacy_medssl.hpo.annotator.decision import (
+    Calibration,
+    Thresholds,
+    best_first_by_token,
+    hit_features,
+    is_overruled,
+    probability,
+    propose,
+)
+from spacy_medssl.hpo.annotator.reading import Candidate, Opinion
+from spacy_medssl.hpo.mentions import Mention, read_mentions
 from spacy_medssl.ontology import Ontology, Term
 from spacy_medssl.pipelines import save_pipeline
 from spacy_medssl.text import blank_pipeline
@@ -123,8 +130,7 @@ def test_a_doc_read_in_passages_gives_the_same_mentions(monkeypatch, joint):
 )
 def test_the_decision_rule(changes, expected):
     candidate = Candidate(0, 1, 2.0, 0, 0.9, 0.89, 1, 0.95, 0.89)._replace(**changes)
-    reading = Reading([candidate], numpy.zeros(1))
-    proposals = propose(reading, ["HP:a", "HP:b"], Thresholds())
+    proposals = propose([candidate], ["HP:a", "HP:b"], Thresholds())
     assert [(p.hpo_id, p.source) for p in proposals] == expected
 
 
@@ -165,3 +171,31 @@ def test_reading_ahead_keeps_order_and_reports_a_failed_batch(monkeypatch):
     kept = [doc.text for doc in nlp.pipe(texts, batch_size=1)]
     assert kept == [text for text in texts if text != "bad"]
     assert [doc.text for doc in failed] == ["bad"] * 3
+
+
+@pytest.mark.parametrize(
+    ("hit", "rivals", "nested", "expected"),
+    [
+        ({"loose": True}, [(2, 4, "HP:b", 0.4)], True, True),
+        ({"loose": True}, [(2, 4, "HP:b", 0.4), (2, 5, "HP:a", 0.5)], False, False),
+        ({"loose": True}, [(3, 5, "HP:b", 0.9)], False, False),
+        ({}, [(2, 4, "HP:b", 0.9)], False, False),
+        ({}, [(2, 6, "HP:b", 0.7)], False, True),
+        ({}, [(2, 6, "HP:b", 0.5)], False, False),
+        ({}, [(2, 6, "HP:b", 0.7)], True, False),
+    ],
+)
+def test_when_the_model_overrules_the_dictionary(hit, rivals, nested, expected):
+    hit = Mention(2, 4, "HP:a", 0.6, "dictionary", **hit)
+    on_token = best_first_by_token([Mention(*rival, "embedding") for rival in rivals])
+    assert is_overruled(hit, on_token, nested=nested) == expected
+
+
+def test_the_weights_of_format_1_give_the_scores_that_they_gave():
+    saved = {"learnt": [-9, 0.1, 9, 3, 1, 0.2], "loose": [0.2, 0.5, 0.1, 0.4]}
+    weights = Calibration.from_saved(saved)
+    hit = Mention(0, 1, "HP:a", 0.5, "dictionary")
+    features = hit_features(hit, Opinion(2.0, -1.0, 0.7, 0.9), 12, {"HP:a": {0}})
+    assert weights.learnt == tuple(saved["learnt"])
+    assert probability(weights.loose, features) == 0.69
+    assert probability(weights.sure, features) == hit.score

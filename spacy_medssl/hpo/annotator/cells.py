@@ -7,7 +7,7 @@ import numpy
 from ...encoder.weights import quantise_rows
 
 _ROWS_A_CELL = 128
-_CELLS_SEARCHED = 24
+_CELLS_SEARCHED = 12
 _ROUNDS = 8
 
 

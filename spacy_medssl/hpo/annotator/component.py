@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy
 from spacy.language import Language
@@ -22,7 +22,7 @@ from ..component import UsesOntology
 from ..mentions import NAMES_JUDGED, SPANS_KEY, Mention, add_mentions, read_mentions
 from . import decision
 from .concepts import ConceptTable
-from .decision import Calibration, Proposal, Thresholds
+from .decision import Calibration, Features, Proposal, Thresholds
 from .index import NameIndex
 from .learning import Objectives, Targets, learn
 from .reading import Reader, Reading, encode_phrases
@@ -30,6 +30,13 @@ from .reading import Reader, Reading, encode_phrases
 FREQUENT_CONCEPTS = 400
 _SETTINGS_FILE = "annotator.json"
 _INDEX_FILE = "names.safetensors"
+
+
+class _Numbering(NamedTuple):
+    hpo_ids: list[str]
+    places: dict[str, int]
+    frequent: numpy.ndarray
+    """The place of each frequent class's term, or -1."""
 
 
 class HpoAnnotator(UsesOntology, ReadsAhead):
@@ -59,7 +66,7 @@ class HpoAnnotator(UsesOntology, ReadsAhead):
         self.calibration = Calibration()
         self._index: NameIndex | None = None
         self._targets: Targets | None = None
-        self._numbering: tuple[list[str], numpy.ndarray] | None = None
+        self._numbering: _Numbering | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -95,25 +102,46 @@ class HpoAnnotator(UsesOntology, ReadsAhead):
     @property
     def reader(self) -> Reader:
         min_logit = decision.logit(self.thresholds.relevance)
-        return Reader(self.model, self.index, self._numbers()[1], min_logit)
+        return Reader(self.model, self.index, self._numbers().frequent, min_logit)
 
     def start(self, docs: list[Doc]) -> Callable[[], list[Reading]]:
-        return self.reader.start(docs)
+        places = self._numbers().places
+        hits = [
+            [
+                (mention.start, mention.end, places[mention.hpo_id])
+                for mention in read_mentions(doc)
+                if mention.source == "dictionary" and mention.hpo_id in places
+            ]
+            for doc in docs
+        ]
+        return self.reader.start(docs, hits)
 
     def propose(self, reading: Reading) -> list[Proposal]:
         """What the decision rule makes of each span, before scores and overlaps."""
-        return list(decision.propose(reading, self._numbers()[0], self.thresholds))
+        hpo_ids = self._numbers().hpo_ids
+        return list(decision.propose(reading.candidates, hpo_ids, self.thresholds))
+
+    def evidence(
+        self, earlier: list[Mention], reading: Reading, proposals: list[Proposal]
+    ) -> dict[Mention, Features]:
+        """The features of the dictionary's hits among the earlier mentions."""
+        places, wordings = self._numbers().places, self.index.row_counts
+        proposed, evidence = decision.tokens_by_term(proposals), {}
+        for hit in earlier:
+            place = places.get(hit.hpo_id, -1)
+            if opinion := reading.opinions.get((hit.start, hit.end, place)):
+                evidence[hit] = decision.hit_features(
+                    hit, opinion, wordings[place], proposed
+                )
+        return evidence
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[Reading]) -> None:
         for doc, reading in zip(docs, scores, strict=True):
-            proposals = self.propose(reading)
-            add_mentions(
-                doc,
-                self._unjudged(doc, self._mentions(proposals)),
-                self.ontology,
-                nested=self.nested,
-                existing=self._weighed(read_mentions(doc), reading, proposals),
-            )
+            proposals, earlier = self.propose(reading), read_mentions(doc)
+            found = self._unjudged(doc, self._mentions(proposals))
+            evidence = self.evidence(earlier, reading, proposals)
+            kept = self._weighed(earlier, evidence, found)
+            add_mentions(doc, found, self.ontology, nested=self.nested, existing=kept)
 
     def _mentions(self, proposals: list[Proposal]) -> list[Mention]:
         mentions = [
@@ -140,17 +168,21 @@ class HpoAnnotator(UsesOntology, ReadsAhead):
         return kept
 
     def _weighed(
-        self, earlier: list[Mention], reading: Reading, proposals: list[Proposal]
+        self,
+        earlier: list[Mention],
+        evidence: dict[Mention, Features],
+        found: list[Mention],
     ) -> list[Mention]:
-        """Other components' mentions, less the loose hits that the model rejects."""
-        by_term, kept = decision.by_term(proposals), []
+        """Other components' mentions, less the hits that the model rejects."""
+        rivals, kept = decision.best_first_by_token(found), []
         for hit in earlier:
-            if hit.loose:
-                features = decision.loose_features(hit, reading, by_term)
-                score = decision.probability(self.calibration.loose, features)
-                if score < self.thresholds.loose:
+            if hit in evidence:
+                weights = self.calibration.loose if hit.loose else self.calibration.sure
+                hit = hit._replace(score=decision.probability(weights, evidence[hit]))
+                is_doubted = hit.loose and hit.score < self.thresholds.loose
+                if is_doubted or decision.is_overruled(hit, rivals, nested=self.nested):
                     continue
-                hit = hit._replace(score=score, loose=False)
+                hit = hit._replace(loose=False)
             kept.append(hit)
         return kept
 
@@ -237,13 +269,12 @@ class HpoAnnotator(UsesOntology, ReadsAhead):
             classes={resolve(id_) or id_: i for i, id_ in enumerate(self.labels)},
         )
 
-    def _numbers(self) -> tuple[list[str], numpy.ndarray]:
-        """The ontology's IDs, and the place among them of each frequent class."""
+    def _numbers(self) -> _Numbering:
         if self._numbering is None:
-            hpo_ids = list(self.ontology)
-            places: dict[str | None, int] = {id_: i for i, id_ in enumerate(hpo_ids)}
-            live = [places.get(self.ontology.resolve(id_), -1) for id_ in self.labels]
-            self._numbering = hpo_ids, numpy.array([*live, -1])
+            hpo_ids, resolve = list(self.ontology), self.ontology.resolve
+            places = {hpo_id: place for place, hpo_id in enumerate(hpo_ids)}
+            live = [places.get(resolve(label) or "", -1) for label in self.labels]
+            self._numbering = _Numbering(hpo_ids, places, numpy.array([*live, -1]))
         return self._numbering
 
     def to_files(self) -> Files:
@@ -257,8 +288,7 @@ class HpoAnnotator(UsesOntology, ReadsAhead):
         super().from_files(files)
         settings = json.loads(files[_SETTINGS_FILE])
         self.cfg["labels"] = settings["labels"]
-        weights = settings["calibration"]
-        self.calibration = Calibration(**{k: tuple(v) for k, v in weights.items()})
+        self.calibration = Calibration.from_saved(settings["calibration"])
         model_from_files(self.model, files)
         saved = files.get(_INDEX_FILE)
         self._index = None if saved is None else NameIndex.from_bytes(saved)

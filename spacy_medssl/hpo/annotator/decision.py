@@ -1,12 +1,12 @@
 """The decision rule, and the calibration that turns its evidence into scores."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..mentions import Mention
-from .reading import Candidate, Reading
+from .reading import Candidate, Opinion
 
 Features = tuple[float, ...]
 
@@ -15,7 +15,7 @@ _NEARER_BY = 0.05
 
 @dataclass(frozen=True)
 class Thresholds:
-    relevance: float = 0.003
+    relevance: float = 0.15
     """A span is named only above this probability of being a phenotype."""
     frequent: float = 0.5
     """The frequent class decides at this probability..."""
@@ -31,7 +31,15 @@ class Calibration(NamedTuple):
     """Logistic weights, the first of each for a constant."""
 
     learnt: Features = (-9.0, 0.15, 9.0, 3.0, 1.0, 0.1)
-    loose: Features = (0.0, 0.5, 0.1, 0.5)
+    loose: Features = (0.0, 0.5, 0.1, 0.5, 0.0, 0.0, 0.0, 0.0)
+    sure: Features = (0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+    """For the other dictionary hits, which no threshold drops."""
+
+    @classmethod
+    def from_saved(cls, saved: dict[str, list[float]]) -> "Calibration":
+        """Format 1 has fewer weights. The features that it lacks count for nothing."""
+        sizes = {name: len(weights) for name, weights in cls._field_defaults.items()}
+        return cls(**{k: (*v, *[0.0] * (sizes[k] - len(v))) for k, v in saved.items()})
 
 
 class Proposal(NamedTuple):
@@ -43,11 +51,11 @@ class Proposal(NamedTuple):
 
 
 def propose(
-    reading: Reading, hpo_ids: Sequence[str], thresholds: Thresholds
+    candidates: Iterable[Candidate], hpo_ids: Sequence[str], thresholds: Thresholds
 ) -> Iterator[Proposal]:
     """The frequent class when it is sure, else the nearest concept if it is near."""
     min_similarity = 1 - thresholds.distance**2 / 2
-    for candidate in reading.candidates:
+    for candidate in candidates:
         is_sure = _is_sure(candidate, thresholds.frequent)
         concept, similarity = candidate.nearest, candidate.similarity
         margin = similarity - candidate.runner_up
@@ -89,21 +97,50 @@ def join_tokens(mentions: list[Mention]) -> list[Mention]:
     return joined
 
 
-def by_term(proposals: list[Proposal]) -> dict[str, list[Proposal]]:
-    grouped: dict[str, list[Proposal]] = {}
-    for proposal in proposals:
-        grouped.setdefault(proposal.hpo_id, []).append(proposal)
-    return grouped
+def tokens_by_term(proposals: Iterable[Proposal]) -> dict[str, set[int]]:
+    tokens: dict[str, set[int]] = {}
+    for start, end, hpo_id, *_ in proposals:
+        tokens.setdefault(hpo_id, set()).update(range(start, end))
+    return tokens
 
 
-def loose_features(
-    hit: Mention, reading: Reading, proposed: dict[str, list[Proposal]]
+def hit_features(
+    hit: Mention, opinion: Opinion, wordings: int, proposed: dict[str, set[int]]
 ) -> Features:
-    """What the dictionary and the model each make of a loose hit."""
-    relevance = float(reading.relevance[hit.start : hit.end].max())
-    same_term = proposed.get(hit.hpo_id, ())
-    agrees = any(p.start < hit.end and hit.start < p.end for p in same_term)
-    return 1.0, logit(hit.score), min(relevance, 6.0), float(agrees)
+    """What the dictionary and the model each make of a dictionary hit."""
+    agrees = not proposed.get(hit.hpo_id, set()).isdisjoint(range(hit.start, hit.end))
+    return (
+        1.0,
+        logit(hit.score),
+        min(opinion.relevance, 6.0),
+        float(agrees),
+        opinion.similarity - 1,
+        opinion.similarity - opinion.nearest_similarity,
+        min(opinion.own_relevance, 6.0),
+        math.log(wordings),
+    )
+
+
+def best_first_by_token(mentions: list[Mention]) -> dict[int, list[Mention]]:
+    on_token: dict[int, list[Mention]] = {}
+    for mention in sorted(mentions, key=lambda mention: -mention.score):
+        for token in range(mention.start, mention.end):
+            on_token.setdefault(token, []).append(mention)
+    return on_token
+
+
+def is_overruled(
+    hit: Mention, rivals: dict[int, list[Mention]], *, nested: bool
+) -> bool:
+    """Whether the model's best reading of a dictionary hit's words replaces it.
+
+    "High arch" is Pes cavus, but "high arch to the palate" is not.
+    """
+    best = next((m for m in rivals.get(hit.start, ()) if hit.end <= m.end), None)
+    if best is None or best.hpo_id == hit.hpo_id:
+        return False
+    reads_more = best.end - best.start > hit.end - hit.start
+    return hit.loose or (reads_more and not nested and best.score > hit.score)
 
 
 def probability(weights: Features, features: Features) -> float:

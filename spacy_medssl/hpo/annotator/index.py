@@ -32,7 +32,8 @@ class NameIndex:
         self.fingerprint = arrays["ontology"].tobytes().decode()
         self._concepts = arrays["concepts"]
         self._first_rows = numpy.flatnonzero(numpy.diff(self._concepts, prepend=-1))
-        self._row_counts = numpy.diff(self._first_rows, append=len(self._concepts))
+        self.row_counts = numpy.diff(self._first_rows, append=len(self._concepts))
+        """Of each concept. Common terms have more wordings than rare ones."""
         self._cells = Cells(arrays["vectors"], arrays["centres"], arrays["homes"])
 
     @classmethod
@@ -97,8 +98,8 @@ class NameIndex:
     def similarity(
         self, spans: numpy.ndarray, concepts: numpy.ndarray
     ) -> numpy.ndarray:
-        """Of each span to the concept beside it."""
-        counts = self._row_counts[concepts]
+        """Of each span to the concept beside it. That of -1 means nothing."""
+        counts = self.row_counts[concepts]
         firsts = counts.cumsum() - counts
         rows = (self._first_rows[concepts] - firsts).repeat(counts)
         names = unit_rows(self._arrays["vectors"][rows + numpy.arange(len(rows))])

@@ -15,7 +15,7 @@ from spacy.tokens import Doc
 from ...errors import MedsslError
 from ...formats.gold import read_gold
 from ...hpo.annotator import HpoAnnotator
-from ...hpo.annotator.decision import Calibration, Features, by_term, loose_features
+from ...hpo.annotator.decision import Calibration, Features
 from ...hpo.mentions import SPANS_KEY, read_mentions
 from ...hpo.reference import Gold
 from ...hpo.scorer import predictions, score_predictions
@@ -23,8 +23,10 @@ from .gold_corpora import CORPORA
 
 _SEARCHED = {
     "score": (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6),
-    "loose": (0.0, 0.2, 0.3, 0.4),
+    "loose": (0.0, 0.2, 0.3, 0.35, 0.4, 0.45, 0.5),
 }
+_CLEAR_GAIN = 0.003
+"""F1 is flat near its peak, so a threshold that gains less is fitting noise."""
 _FITTED_ABOVE_SCORE = 0.05
 _RIDGE = 0.5
 
@@ -57,17 +59,20 @@ def calibrate(nlp: Language, sets: Sequence[TuningSet]) -> dict[str, float]:
     annotator.thresholds = replace(given, score=_FITTED_ABOVE_SCORE, loose=0.0)
     # Scores decide which of two overlapping spans is seen, so fit them twice.
     for _ in range(2):
-        learnt, loose = zip(*(run.rows() for run in runs), strict=True)
+        rows = [run.rows() for run in runs]
         annotator.calibration = Calibration(
-            fit_logistic([r for rows in learnt for r in rows], Calibration().learnt),
-            fit_logistic([r for rows in loose for r in rows], Calibration().loose),
+            *(
+                fit_logistic([row for own in rows for row in own[kind]], start)
+                for kind, start in Calibration()._asdict().items()
+            )
         )
     annotator.thresholds = given
     for field, values in _SEARCHED.items():
-        options = {}
-        for value in values:
-            annotator.thresholds = replace(annotator.thresholds, **{field: value})
-            options[annotator.thresholds] = fmean([run.f1() for run in runs], weights)
+        kept, options = annotator.thresholds, {}
+        for option in kept, *(replace(kept, **{field: value}) for value in values):
+            annotator.thresholds = option
+            options[option] = fmean([run.f1() for run in runs], weights)
+        options[kept] += _CLEAR_GAIN
         annotator.thresholds = max(options, key=options.__getitem__)
     nlp.get_pipe_config(name)["thresholds"] = asdict(annotator.thresholds)
     return {run.tuning.name: run.f1() for run in runs}
@@ -131,18 +136,19 @@ class Run:
         ontology, nested = self._annotator.ontology, self.tuning.nested
         return score_predictions(pairs, ontology=ontology, nested=nested)["hpo_exact_f"]
 
-    def rows(self) -> tuple[list[Row], list[Row]]:
-        """The model's mentions and the loose hits that reach the output."""
+    def rows(self) -> dict[str, list[Row]]:
+        """The mentions that reach the output, by the weights that score them."""
         self.annotated()
         outcomes = list(self._outcomes())
         weight = self.weight / max(len(outcomes), 1)
-        learnt, loose = (
-            [(x, right, weight) for x, right, is_loose in outcomes if is_loose == kind]
-            for kind in (False, True)
-        )
-        return learnt, loose
+        return {
+            wanted: [
+                (x, right, weight) for kind, x, right in outcomes if kind == wanted
+            ]
+            for wanted in Calibration._fields
+        }
 
-    def _outcomes(self) -> Iterator[tuple[Features, bool, bool]]:
+    def _outcomes(self) -> Iterator[tuple[str, Features, bool]]:
         resolve = self._annotator.ontology.resolve
         for gold, doc, earlier, reading in zip(
             self.tuning.documents,
@@ -153,16 +159,13 @@ class Run:
         ):
             expected = set(map(resolve, gold.hpo_ids))
             proposals = self._annotator.propose(reading)
-            features = {p[:4]: (p.features, False) for p in proposals}
-            proposed = by_term(proposals)
-            for hit in earlier:
-                if hit.loose:
-                    evidence = loose_features(hit, reading, proposed)
-                    features[(*hit[:3], hit.source)] = evidence, True
+            scored = {p[:4]: ("learnt", p.features) for p in proposals}
+            for hit, x in self._annotator.evidence(earlier, reading, proposals).items():
+                scored[(*hit[:3], hit.source)] = "loose" if hit.loose else "sure", x
             for mention in read_mentions(doc):
-                known = features.get((*mention[:3], mention.source))
+                known = scored.get((*mention[:3], mention.source))
                 if known and (mention.affirmed or self.tuning.nested):
-                    yield known[0], mention.hpo_id in expected, known[1]
+                    yield *known, mention.hpo_id in expected
 
     def _apply(self, pipe: object) -> None:
         usual = getattr(pipe, "nested", None)

@@ -27,4 +27,4 @@ def read_candidates(
 ) -> list[Reading]:
     """Every span above this probability of being a phenotype, named or not."""
     reader = annotator.reader._replace(min_logit=logit(relevance), keep_vectors=True)
-    return reader.start(docs)()
+    return reader.start(docs, [[] for _ in docs])()

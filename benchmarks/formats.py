@@ -1,4 +1,4 @@
-"""What `medssl annotate --fast` spends around the pipeline, and how it scales.
+"""What `medssl annotate` spends around the pipeline, and how it scales.
 
 python benchmarks/formats.py            # every part
 python benchmarks/formats.py overhead   # or workers, memory, limit
@@ -6,9 +6,7 @@ python benchmarks/formats.py overhead   # or workers, memory, limit
 
 import csv
 import json
-import os
 import random
-import subprocess
 import sys
 import tempfile
 import time
@@ -21,8 +19,10 @@ from typing import Annotated, Any
 
 import pyarrow.parquet
 import typer
+from timing import MEDSSL, launch
+from timing_texts import clinical_sentences
 
-from spacy_medssl.formats import ReadOptions, read_records, require_good
+from spacy_medssl.formats import read_records, require_good
 from spacy_medssl.formats.writing import FORMATS, Output
 from spacy_medssl.jobs.batches import Processor, batches
 from spacy_medssl.jobs.tally import Tally
@@ -31,19 +31,15 @@ from spacy_medssl.jobs.without_torch import allow_skipping_torch
 from spacy_medssl.limits import MAX_LENGTH
 from spacy_medssl.script import run
 
-VIGNETTES = Path(__file__).parents[1] / "assets" / "text" / "medec_test.csv"
-COMMAND = [sys.executable, "-m", "spacy_medssl.cli", "annotate", "--fast"]
+COMMAND = [*MEDSSL, "annotate"]
 
 
 def make_notes(sentences_each: int) -> Iterator[dict[str, str]]:
     """Distinct notes of real clinical sentences, each with a word never seen."""
-    options = ReadOptions(quoting=True)
-    texts = (record.text for record in require_good(read_records([VIGNETTES], options)))
-    sentences = sorted({part for text in texts for part in text.split(". ")})
-    choose = random.Random(0)
+    sentences, choose = clinical_sentences(), random.Random(0)
     for number in range(sys.maxsize):
-        text = ". ".join(choose.sample(sentences, sentences_each))
-        yield {"id": f"note-{number}", "text": f"Visit v{number}. {text}."}
+        text = " ".join(choose.sample(sentences, sentences_each))
+        yield {"id": f"note-{number}", "text": f"Visit v{number}. {text}"}
 
 
 def write_notes(path: Path, count: int, sentences_each: int = 10) -> Path:
@@ -115,44 +111,39 @@ def _copies(path: Path) -> dict[str, Path]:
 
 
 def workers(folder: Path, count: int) -> None:
-    path = write_notes(folder / "workers.jsonl", count)
-    one, two = (_measure(path, "--workers", n)[0] for n in ("1", "2"))
-    print(f"{count:,} notes: {one:.1f} s, and {one / two:.2f} times as fast in 2")
+    path = write_notes(folder / "workers.jsonl", 3 * count)
+    one, two = (_measure(path, "--fast", "--workers", n)[0] for n in ("1", "2"))
+    print(f"{3 * count:,} notes: {one:.1f} s, and {one / two:.2f} times as fast in 2")
 
 
 def memory(folder: Path, count: int) -> None:
-    few, many = (
-        _measure(write_notes(folder / "memory.jsonl", n, sentences_each=1))[1]
-        for n in (count, 10 * count)
-    )
-    print(
-        f"{count:,} notes: {few:.0f} MB; {10 * count:,} notes: {many / few:.2f} times"
-    )
+    """Notes of one sentence are the hard case, since they fill the caches slowly."""
+    paths = [write_notes(folder / f"{n}.jsonl", n, 1) for n in (count, 10 * count)]
+    for options in ["--fast"], []:
+        few, many = (_measure(path, *options)[1] for path in paths)
+        print(
+            f"{''.join(options) or 'Whole pipeline'}, {count:,} notes: {few:.0f} MB; "
+            f"{10 * count:,} notes: {many / few:.2f} times"
+        )
 
 
 def limit(folder: Path, count: int) -> None:
     text = "\n".join(note["text"] for note in islice(make_notes(10), 10_000))
-    for length, code in (MAX_LENGTH, 0), (MAX_LENGTH + 1, 1):
+    for length, status in (MAX_LENGTH, 0), (MAX_LENGTH + 1, 1):
         path = folder / "long.txt"
         path.write_bytes(text[:length].encode())
-        seconds, megabytes = _measure(path, expected_code=code)
+        seconds, megabytes = _measure(path, status=status)
         print(f"{length:,} characters: {seconds:.1f} s, {megabytes:.0f} MB")
 
 
-def _measure(path: Path, *args: str, expected_code: int = 0) -> tuple[float, float]:
-    """Wall-clock seconds and peak megabytes of one command."""
-    start = time.perf_counter()
+def _measure(path: Path, *options: str, status: int = 0) -> tuple[float, float]:
     output = path.with_name("measured.jsonl")
-    with subprocess.Popen([*COMMAND, str(path), "-o", str(output), *args]) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) == expected_code
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return launch(*COMMAND, path, "-o", output, *options, status=status)
 
 
 def main(
     parts: Annotated[list[str] | None, typer.Argument()] = None, notes: int = 10_000
 ) -> None:
-    # A child's peak memory starts at its parent's, so `overhead` comes last.
     known = {part.__name__: part for part in (memory, limit, workers, overhead)}
     if unknown := set(parts or ()) - set(known):
         raise typer.BadParameter(f"{min(unknown)} is not one of {', '.join(known)}")

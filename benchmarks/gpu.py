@@ -1,26 +1,34 @@
 """Time both pipelines on a GPU, beside stock spacy-transformers ones."""
 
+import time
+from collections import deque
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, cast
 
 import spacy
 from spacy.language import Language
 from spacy.training import Example
-from speed import ROOT, articles, notes, piped, seconds, words
+from timing_texts import article_sentences, illness_tweets, joined, words
+from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from spacy_medssl import load
-from spacy_medssl.formats import ReadOptions, read_records, require_good
+from spacy_medssl.pet import load_classifier
 from spacy_medssl.script import run
-from spacy_medssl.text import blank_pipeline
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-_WARM_UP = 100
+_COMPARED = 100
 
 
-def stock(head: str, layers: int) -> Language:
-    """A transformer with spaCy's own `ner` or `textcat`, as `spacy init` makes it."""
+def stock(head: str, like: Language, component: str, folder: str) -> Language:
+    """A transformer of that component's shape with spaCy's own `ner` or `textcat`."""
+    model = cast(Any, like.get_pipe(component)).model
+    (config,) = (node.shims[0].config for node in model.walk() if node.shims)
+    # Untrained weights cost the same time as trained ones.
+    AutoModel.from_config(AutoConfig.for_model(**config)).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(ENCODER).save_pretrained(folder)
     nlp = spacy.blank("en")
-    encoder = {"name": ENCODER, "transformer_config": {"num_hidden_layers": layers}}
-    nlp.add_pipe("transformer", config={"model": encoder})
+    nlp.add_pipe("transformer", config={"model": {"name": folder}})
     listener = {
         "@architectures": "spacy-transformers.TransformerListener.v1",
         "pooling": {"@layers": "reduce_mean.v1"},
@@ -37,7 +45,6 @@ def stock(head: str, layers: int) -> Language:
 
 
 def initialised(nlp: Language) -> Language:
-    """Untrained heads cost the same time as trained ones."""
     examples = [
         Example.from_dict(
             nlp.make_doc("a fever"),
@@ -52,33 +59,34 @@ def initialised(nlp: Language) -> Language:
 def compare(title: str, ours: Language, peer: Language, texts: list[str]) -> None:
     rates = []
     for nlp in ours, peer:
-        piped(nlp, texts[:_WARM_UP])
-        rates.append(words(texts[_WARM_UP:]) / seconds(piped, nlp, texts[_WARM_UP:]))
+        warm_up, timed = texts[: len(texts) // 10], texts[len(texts) // 10 :]
+        deque(nlp.pipe(warm_up), 0)
+        started = time.perf_counter()
+        deque(nlp.pipe(timed), 0)
+        rates.append(words(timed) / (time.perf_counter() - started))
     ratio = rates[0] / rates[1]
     print(
         f"{title}: {rates[0]:,.0f} words/s, {ratio:.1f} times stock ({rates[1]:,.0f})"
     )
 
 
-def main(model: Path | None = None) -> None:
-    texts = notes(articles())[:500]
-    on_cpu = [doc._.hpo_ids for doc in load(model).pipe(texts[:_WARM_UP])]
+def main(classifier: Path, model: Path | None = None) -> None:
+    """CLASSIFIER is a PET pipeline, as `benchmarks/pet.py train` makes one."""
+    sentences = article_sentences()
+    notes = joined(sentences[::2])
+    on_cpu = [doc._.hpo_ids for doc in load(model).pipe(notes[:_COMPARED])]
     hpo = load(model, gpu=True)
-    on_gpu = [doc._.hpo_ids for doc in hpo.pipe(texts[:_WARM_UP])]
+    on_gpu = [doc._.hpo_ids for doc in hpo.pipe(notes[:_COMPARED])]
     same = sum(len({*a} & {*b}) for a, b in zip(on_cpu, on_gpu, strict=True))
     cpu, gpu = sum(map(len, on_cpu)), sum(map(len, on_gpu))
     print(f"Terms: {cpu} on the CPU, {gpu} on the GPU, {same} on both")
-    encoder = hpo.get_pipe("hpo_annotator").model.get_ref("encoder")  # type: ignore[attr-defined]
-    compare(
-        "HPO", hpo, stock("ner", encoder.shims[0].config["num_hidden_layers"]), texts
-    )
-
-    options = ReadOptions(header=False, text_column="3", quoting=False)
-    records = require_good(read_records([ROOT / "assets/pet/illness.tsv"], options))
-    posts = list(dict.fromkeys(record.text for record in records))[:4000]
-    pet = blank_pipeline()
-    pet.add_pipe("pet_textcat")
-    compare("PET", initialised(pet), stock("textcat", 6), posts)
+    pet = load_classifier(classifier, gpu=True)
+    with TemporaryDirectory() as folder:
+        ner = stock("ner", hpo, "hpo_annotator", f"{folder}/ner")
+        textcat = stock("textcat", pet, "pet_textcat", f"{folder}/textcat")
+    compare("HPO, notes", hpo, ner, notes)
+    compare("HPO, sentences", hpo, ner, sentences[1::2])
+    compare("PET", pet, textcat, illness_tweets()[:12_000])
 
 
 if __name__ == "__main__":

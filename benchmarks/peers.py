@@ -1,10 +1,18 @@
 """The peers that speed is measured against."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
 
 BERT_BASE = "google-bert/bert-base-uncased"
 _BATCH_PIECES = 512
+
+
+def fasthpocr(index: Path) -> Callable[[str], Any]:
+    from FastHPOCR.HPOAnnotator import HPOAnnotator
+
+    return HPOAnnotator(str(index)).annotate
 
 
 def bert_base_seconds(texts: Sequence[str]) -> float:

@@ -1,179 +1,145 @@
-"""Time the HPO pipelines on text that they were not tuned on, beside their peers.
+"""Time every feature through every interface, beside its peer in the same run.
 
 python benchmarks/speed.py --fasthpocr-index FILE    # every part
-python benchmarks/speed.py full                      # or command, fast, sizes, parts
+python benchmarks/speed.py full pet                  # some of them
 """
 
-import json
-import os
 import subprocess
 import sys
-import tempfile
-import time
-import zipfile
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
+from peers import bert_base_seconds, fasthpocr
+from timing import MEDSSL, NOTE, apart, by_component, called, commanded, launch, piped
+from timing_texts import (
+    article_sentences,
+    clinical_sentences,
+    illness_tweets,
+    joined,
+    words,
+)
 
 from spacy_medssl import load
+from spacy_medssl.formats import read_records, require_good
 from spacy_medssl.script import run
 
-ROOT = Path(__file__).parents[1]
-NOTE = ROOT / "assets" / "samples" / "note.txt"
-ANNOTATE = [sys.executable, "-m", "spacy_medssl.cli", "annotate"]
-_PEER_WORDS = 10_000
+_PEER_WORDS = 6000
+_HERE = Path(__file__).parent
 
 
-def articles() -> list[str]:
-    """The full-text JAX articles that come with GSC+. Nothing is tuned on them."""
-    with zipfile.ZipFile(ROOT / "assets" / "hpo" / "gsc_plus.zip") as archive:
-        names = [
-            n for n in archive.namelist() if "JAX/txt/" in n and n.endswith(".txt")
-        ]
-        return [archive.read(name).decode() for name in sorted(names)]
+class Setup(NamedTuple):
+    fasthpocr_index: Path | None
+    classifier: Path
+    posts: Path
 
 
-def sentences(texts: Sequence[str]) -> list[str]:
-    from spacy_medssl.text.sentences import sentence_offsets
-
-    found = []
-    for text in texts:
-        bounds = [*sentence_offsets(text), len(text)]
-        found += [text[a:b].strip() for a, b in pairwise(bounds)]
-    return [sentence for sentence in dict.fromkeys(found) if sentence]
+class Input(NamedTuple):
+    name: str
+    texts: list[str]
+    peer: float | None
+    """The peer's words a second on the same text."""
 
 
-def notes(texts: Sequence[str], size: int = 12) -> list[str]:
-    """Documents of about 250 words."""
-    parts = sentences(texts)
-    return [" ".join(parts[i : i + size]) for i in range(0, len(parts), size)]
+def compare(opener: Callable[[], Any], command: list[str], inputs: list[Input]) -> None:
+    print("| Input | Peer | `nlp(text)` | `nlp.pipe` | `medssl` | Its peak |")
+    print("|---|---:|---:|---:|---:|---:|")
+    for name, texts, peer in inputs:
+        times = [apart(work, opener, texts) for work in (called, piped)]
+        seconds, megabytes = commanded(command, texts)
+        rates = [words(texts) / taken for taken in (*times, seconds)]
+        cells = [f"{r:,.0f}" + (f" ({r / peer:.2f})" if peer else "") for r in rates]
+        row = [name, f"{peer:,.0f}" if peer else "", *cells, f"{megabytes:.0f} MB"]
+        print(f"| {' | '.join(row)} |", flush=True)
 
 
-def words(texts: Sequence[str]) -> int:
-    return sum(len(text.split()) for text in texts)
-
-
-def seconds(work: Callable[..., Any], *arguments: Any) -> float:
-    started = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - started
-
-
-def piped(nlp: Any, texts: Sequence[str]) -> None:
-    for _ in nlp.pipe(texts):
-        pass
-
-
-def called(annotate: Callable[[str], Any], texts: Sequence[str]) -> None:
-    for text in texts:
-        annotate(text)
-
-
-def warm(**options: Any) -> Any:
-    nlp = load(**options)
-    nlp(NOTE.read_text(encoding="utf-8"))
-    return nlp
-
-
-def launch(*command: str | Path) -> tuple[float, float]:
-    """The wall-clock seconds and peak megabytes of a process."""
-    started = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command} failed")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
-
-
-def command(index: Path | None) -> None:
-    """`medssl annotate` from a cold start, which never imports torch."""
-    starts = {
-        "one note": [*ANNOTATE, str(NOTE)],
-        "one note, --fast": [*ANNOTATE, "--fast", str(NOTE)],
+def hpo_inputs() -> dict[str, tuple[list[str], list[str]]]:
+    """The texts of each kind, and the sentences that they are made of."""
+    articles, clinical = article_sentences(), clinical_sentences()
+    return {
+        "Sentences of articles": (articles, articles),
+        "Articles in parts of 250 words": (joined(articles), articles),
+        "All articles as one document": (["\n\n".join(joined(articles))], articles),
+        "Clinical notes": (joined(clinical), clinical),
     }
-    if index:
+
+
+def bert_base(sentences: Sequence[str]) -> float:
+    sample = sentences[:: max(1, words(sentences) // _PEER_WORDS)]
+    return words(sample) / apart(bert_base_seconds, sample)
+
+
+def fast(setup: Setup) -> None:
+    """`load(fast=True)` in words a second (times FastHPOCR), each on one core."""
+    inputs = []
+    for name, (texts, _) in hpo_inputs().items():
+        peer = None
+        if setup.fasthpocr_index:
+            opener = partial(fasthpocr, setup.fasthpocr_index)
+            peer = words(texts) / apart(called, opener, texts)
+        inputs.append(Input(name, texts, peer))
+    compare(partial(load, fast=True), ["annotate", "--fast"], inputs)
+
+
+def full(setup: Setup) -> None:
+    """The whole HPO pipeline in words a second (times a bare BERT-base fp32)."""
+    kinds = hpo_inputs()
+    peers = {id(s): bert_base(s) for s in (article_sentences(), clinical_sentences())}
+    inputs = [Input(name, texts, peers[id(s)]) for name, (texts, s) in kinds.items()]
+    compare(load, ["annotate"], inputs)
+
+
+def pet(setup: Setup) -> None:
+    """The default PET pipeline in words a second (times a bare BERT-base fp32)."""
+    from spacy_medssl.pet import load_classifier
+
+    if not setup.classifier.exists():
+        options = ["train", f"--model={setup.classifier}"]
+        subprocess.run([sys.executable, _HERE / "pet.py", *options], check=False)
+    records = require_good(read_records([setup.posts]))
+    medication = list(dict.fromkeys(record.text for record in records))
+    illness = illness_tweets()
+    peer = bert_base(illness)
+    inputs = [
+        Input("Illness tweets", illness, peer),
+        Input("Medication tweets", medication, bert_base(medication)),
+        Input("Posts of 50 tweets", joined(illness[:4000], 50), peer),
+    ]
+    opener = partial(load_classifier, setup.classifier)
+    compare(opener, ["pet", "predict", str(setup.classifier)], inputs)
+
+
+def command(setup: Setup) -> None:
+    """`medssl annotate` on one note from a cold start, as the median of five."""
+    starts: dict[str, list[Any]] = {
+        "Whole pipeline": [*MEDSSL, "annotate", NOTE],
+        "--fast": [*MEDSSL, "annotate", "--fast", NOTE],
+    }
+    peer = None
+    if setup.fasthpocr_index:
         code = "import sys, FastHPOCR.HPOAnnotator as f; f.HPOAnnotator(sys.argv[1])"
-        starts["FastHPOCR's start-up"] = [sys.executable, "-c", code, str(index)]
+        arguments = [sys.executable, "-c", code, str(setup.fasthpocr_index)]
+        peer = median(launch(*arguments)[0] for _ in range(5))
+        print(f"FastHPOCR's start-up: {peer:.2f} s")
     for title, arguments in starts.items():
         times, sizes = zip(*(launch(*arguments) for _ in range(5)), strict=True)
-        print(f"{title}: {median(times):.2f} s, {max(sizes):.0f} MB")
-    texts = articles()
-    size = 250
-    every = " ".join(texts).split(" ")
-    with tempfile.TemporaryDirectory() as folder:
-        many, long = Path(folder, "notes.jsonl"), Path(folder, "long.txt")
-        parts = (" ".join(every[i : i + size]) for i in range(0, len(every), size))
-        many.write_text("".join(json.dumps({"text": part}) + "\n" for part in parts))
-        long.write_text("\n\n".join(texts), encoding="utf-8")
-        for title, path in ("many notes", many), ("one long document", long):
-            for options in [], ["--fast"]:
-                taken, size_mb = launch(*ANNOTATE, *options, path, "--format", "jsonl")
-                name = ", ".join([title, *options])
-                print(f"{name}: {words(texts) / taken:,.0f} words/s, {size_mb:.0f} MB")
+        share = f" ({median(times) / peer:.2f})" if peer else ""
+        print(f"{title}: {median(times):.2f} s{share}, {max(sizes):.0f} MB")
 
 
-def full(index: Path | None) -> None:
-    """The whole pipeline against a bare BERT-base, on the same sentences."""
-    from peers import bert_base_seconds
-
-    every = sentences(articles())
-    texts = every[::4]
-    ours = words(texts) / seconds(piped, warm(), texts)
-    sample = texts[:: words(texts) // _PEER_WORDS]
-    peer = words(sample) / bert_base_seconds(sample)
-    print(f"{ours:,.0f} words/s, {ours / peer:.1f} times BERT-base ({peer:,.0f})")
+def parts(setup: Setup) -> None:
+    """Microseconds a word in each component, run one after another."""
+    texts = joined(article_sentences())
+    for name, seconds in apart(by_component, load, texts).items():
+        print(f"{name}: {1e6 * seconds / words(texts):.1f}")
 
 
-def fast(index: Path | None) -> None:
-    """`load(fast=True)` against FastHPOCR, each on one core."""
-    texts = notes(articles())
-    ours = words(texts) / seconds(piped, warm(fast=True), texts)
-    print(f"{ours:,.0f} words/s")
-    if index:
-        from FastHPOCR.HPOAnnotator import HPOAnnotator
-
-        peer = words(texts) / seconds(called, HPOAnnotator(str(index)).annotate, texts)
-        print(f"{ours / peer:.2f} times FastHPOCR ({peer:,.0f})")
-
-
-def sizes(index: Path | None) -> None:
-    """Words a second through `nlp(text)` and `nlp.pipe`, by the size of the text."""
-    texts = articles()
-    for mode in "full", "fast":
-        nlp = warm(fast=mode == "fast")
-        for place, work in enumerate((called, piped)):
-            # Each measurement has articles of its own, so that no text repeats.
-            shares = [texts[3 * place + i :: 18] for i in range(3)]
-            inputs = {
-                "sentences": sentences(shares[0]),
-                "notes": notes(shares[1]),
-                "articles": shares[2],
-            }
-            rates = (
-                f"{name} {words(docs) / seconds(work, nlp, docs):,.0f}"
-                for name, docs in inputs.items()
-            )
-            print(f"{mode}, {work.__name__}:", ", ".join(rates))
-
-
-def parts(index: Path | None) -> None:
-    """Microseconds a word in each component, on notes and on one of 1 MB."""
-    texts, nlp = articles(), warm()
-    inputs = {"notes": notes(texts[-10:]), "1 MB": ["\n\n".join(texts)[:1_000_000]]}
-    for title, documents in inputs.items():
-        started = time.perf_counter()
-        docs = list(map(nlp.make_doc, documents))
-        taken = {"tokenizer": time.perf_counter() - started}
-        for name, component in nlp.pipeline:
-            taken[name] = seconds(piped, component, docs)
-        costs = (
-            f"{name} {1e6 * s / words(documents):.2f}" for name, s in taken.items()
-        )
-        print(f"{title}:", ", ".join(costs))
+def scaling(setup: Setup) -> None:
+    """Memory, the longest document, workers, and the cost of each format."""
+    subprocess.run([sys.executable, _HERE / "formats.py"], check=True)
 
 
 def main(
@@ -181,15 +147,20 @@ def main(
     fasthpocr_index: Annotated[
         Path | None, typer.Option(help="docs/evaluation.md says how to build one.")
     ] = None,
+    classifier: Annotated[
+        Path, typer.Option(help="A PET pipeline. If it is missing, it is trained.")
+    ] = Path("training/pet/benchmark"),
+    posts: Annotated[
+        Path, typer.Option(help="Posts of its kind that it was not trained on.")
+    ] = Path("corpus/pet/test.jsonl"),
 ) -> None:
-    # A child's peak memory starts at its parent's, so `command` comes first.
-    known = {part.__name__: part for part in (command, fast, full, sizes, parts)}
+    known = {part.__name__: part for part in (fast, full, pet, command, parts, scaling)}
     if unknown := set(chosen or ()) - set(known):
         raise typer.BadParameter(f"{min(unknown)} is not one of {', '.join(known)}")
     for name, part in known.items():
         if not chosen or name in chosen:
-            print(f"\n# {part.__doc__}")
-            part(fasthpocr_index)
+            print(f"\n# {part.__doc__}", flush=True)
+            part(Setup(fasthpocr_index, classifier, posts))
 
 
 if __name__ == "__main__":

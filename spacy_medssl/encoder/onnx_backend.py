@@ -10,6 +10,7 @@ from typing import Any
 import numpy
 
 from ..errors import MedsslError
+from ..limits import cores
 from .backend import Backend, Encoded
 from .weights import Weights
 from .windows import Batch
@@ -24,7 +25,7 @@ def thread_count() -> int:
         if not setting.isdecimal() or int(setting) < 1:
             raise MedsslError("MEDSSL_THREADS must be a whole number above 0")
         return int(setting)
-    return 1 if multiprocessing.parent_process() else os.cpu_count() or 1
+    return 1 if multiprocessing.parent_process() else cores()
 
 
 class OnnxBackend(Backend):

@@ -14,6 +14,7 @@ from functools import cache
 from ..errors import MedsslError
 from ..formats import BadRecord, Record
 from ..formats.writing import Output
+from ..limits import cores
 from .batches import Done, Processor, batches
 from .start_up import claim_process
 from .tally import Tally
@@ -45,7 +46,7 @@ def _in_workers(
 ) -> Generator[Done, None, None]:
     # Not `nlp.pipe(n_process=)`, which sends whole docs back to one vocabulary
     # that grows, and waits for ever on a worker that was killed.
-    threads = max(1, _cores() // workers)
+    threads = max(1, cores() // workers)
     context = multiprocessing.get_context("spawn")
     pool = ProcessPoolExecutor(workers, context, _start_worker, (threads,))
     pending: deque[Future[Done]] = deque()
@@ -62,13 +63,6 @@ def _in_workers(
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _cores() -> int:
-    # A batch system's share of the machine shows only in the affinity.
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def _start_worker(threads: int) -> None:

@@ -1,0 +1,57 @@
+"""Real text to time the pipelines on. No sentence of an input occurs in it twice."""
+
+import zipfile
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+from spacy_medssl.formats import ReadOptions, read_records, require_good
+from spacy_medssl.text.sentences import sentence_offsets
+
+ASSETS = Path(__file__).parents[1] / "assets"
+
+
+@cache
+def article_sentences() -> list[str]:
+    """Of the full-text JAX articles that come with GSC+. Nothing is tuned on them."""
+    with zipfile.ZipFile(ASSETS / "hpo" / "gsc_plus.zip") as archive:
+        names = (
+            n for n in archive.namelist() if "JAX/txt/" in n and n.endswith(".txt")
+        )
+        return _sentences(archive.read(name).decode() for name in sorted(names))
+
+
+@cache
+def clinical_sentences() -> list[str]:
+    """Of the clinic notes and vignettes in the training text."""
+    from spacy_medssl.training.hpo.texts import read_paragraphs
+
+    sources = ("aci", "mts", "medec", "medxpertqa")
+    paragraphs = read_paragraphs(ASSETS)
+    return _sentences(p.text for p in paragraphs if p.source.startswith(sources))
+
+
+@cache
+def illness_tweets() -> list[str]:
+    options = ReadOptions(header=False, text_column="3", quoting=False)
+    records = require_good(read_records([ASSETS / "pet" / "illness.tsv"], options))
+    return list(dict.fromkeys(record.text for record in records))
+
+
+def joined(parts: Sequence[str], size: int = 12) -> list[str]:
+    """Twelve sentences make a note of about 250 words."""
+    return [" ".join(parts[i : i + size]) for i in range(0, len(parts), size)]
+
+
+def words(texts: Iterable[str]) -> int:
+    return sum(len(text.split()) for text in texts)
+
+
+def _sentences(texts: Iterable[str]) -> list[str]:
+    found = (
+        text[start:end].strip()
+        for text in texts
+        for start, end in pairwise([*sentence_offsets(text), len(text)])
+    )
+    return [sentence for sentence in dict.fromkeys(found) if sentence]

@@ -81,6 +81,24 @@ def test_a_table_named_in_the_config(own_table):
     assert nlp("Natrium 137 mmol/L")._.hpo_ids == ["HP:0002902"]
 
 
+def test_the_worse_half_of_a_blood_pressure_names_it(own_table):
+    own_table.write_text(
+        "".join(
+            f'[{name}]\nnames = ["{name}"]\nunit = "mmHg"\nbare = ["mmHg"]\n{over}'
+            f'limits = {{ 0d = [-inf, {high}] }}\nhigh = "HP:0032263"\n'
+            f'very_high = [{very_high}, "HP:0000822"]\n'
+            for name, high, very_high, over in [
+                ("pressure", 139, 160, 'over = "diastolic"\n'),
+                ("diastolic", 89, 100, ""),
+            ]
+        )
+    )
+    nlp = pipeline()
+    nlp.get_pipe("hpo_measurements").use_table(own_table)
+    assert nlp("Pressure 148/85")._.hpo_ids == ["HP:0032263"]
+    assert nlp("Pressure 148/105")._.hpo_ids == ["HP:0000822"]
+
+
 def test_a_table_with_an_unknown_term_is_refused(own_table):
     own_table.write_text(OWN_TABLE.replace("0002902", "9999999"))
     with pytest.raises(MedsslError, match=r"\[sodium\]: HP:9999999 is not"):

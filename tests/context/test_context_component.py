@@ -119,8 +119,9 @@ def test_added_cues_join_the_bundled_ones(context, fevers):
 
 
 @pytest.mark.parametrize("phrase", ["нет", "ü", "#", "00", "o.b.", "3 x", "nicht mehr"])
-def test_a_sentence_is_read_for_a_cue_in_any_script(context, fevers, phrase):
-    context.add_cues({"uncertain list": [phrase]})
+@pytest.mark.parametrize("kind", ["uncertain list", "negated list"])
+def test_a_sentence_is_read_for_a_cue_in_any_script(context, fevers, phrase, kind):
+    context.add_cues({kind: [phrase]})
     assert cues_in(context(fevers(f"Seen today, {phrase} fever."))) == [phrase]
 
 

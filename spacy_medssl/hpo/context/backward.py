@@ -11,6 +11,7 @@ _PLURAL = frozenset("are were have do all both".split())
 _MOST_UNITS = 80
 _MOST_WORDS_IN_AN_ITEM = 6
 _OPENS_CLAUSE = frozenset({"stop", "ticked", "unticked"})
+_ENDS_SUBJECT = VERBS | {"stop", "subject", "implied", "patient"}
 
 
 def closes_clause(passage: Passage, at: int) -> bool:
@@ -69,6 +70,33 @@ def governed_before(
             # "He had ataxia, tremor, and seizures were absent."
             return first_item
     return findings
+
+
+def sought_before(passage: Passage, at: int) -> list[Finding]:
+    """What a test looked for, in "serology for A and B was negative"."""
+    end = at - 1 - (passage.words[at - 1] in ("all", "both", "also"))
+    if passage.words[at] != "negative" or VERBS.isdisjoint(passage.kinds(end)):
+        return []
+    findings: list[Finding] = []
+    for unit in range(end - 1, max(-1, end - _MOST_UNITS), -1):
+        kinds = passage.kinds(unit)
+        if "test" in kinds:
+            return findings + _naming_test(passage, unit)
+        if not kinds.isdisjoint(_ENDS_SUBJECT):
+            break
+        findings += passage.on.get(unit, ())
+    return []
+
+
+def _naming_test(passage: Passage, test: int) -> list[Finding]:
+    """The finding in "hepatitis B and C serology"."""
+    for unit in range(test - 1, max(-1, test - _MOST_WORDS_IN_AN_ITEM), -1):
+        if unit in passage.on:
+            is_joined = not JOINERS.isdisjoint(passage.kinds(unit + 1))
+            return [] if is_joined else passage.on[unit]
+        if not passage.is_word(unit) or passage.kinds(unit) - JOINERS:
+            break
+    return []
 
 
 def _follows_verb(passage: Passage, unit: int) -> bool:

@@ -21,7 +21,8 @@ FLAGGING = SCOPES | RELATIVES | {"normal"}
 BOXES = frozenset({"ticked", "unticked"})
 KINDS = frozenset(
     {f"{flag} {place}" for flag in FLAGS for place in ("answer", "heading")}
-    | {"normal", "implied", "other time", "ignored", "want", "problem"}
+    | {"normal", "implied", "other time", "ignored", "test"}
+    | {"want", "problem", "excess"}
     | {"case series", "having", "informant", "self", "patient"}
     | {"stop", "subject", "preposition", "filler", "assertive"}
     | {"yes", "ticked", "unticked", "heading"}
@@ -31,7 +32,7 @@ KINDS = frozenset(
 # shorter cues in them, as the answer "no history" would hide "no".
 _ANSWERS = frozenset({"yes", *(f"{flag} answer" for flag in FLAGS)})
 _HEADINGS = frozenset({"heading", *(f"{flag} heading" for flag in FLAGS)})
-_WORD_LISTS = frozenset({"want", "problem"})
+_WORD_LISTS = frozenset({"want", "problem", "excess"})
 
 WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+(?:'t\b)?|'s\b|\S")
 _CHOICE = re.compile(r"\{([^{}]*)\}")
@@ -104,6 +105,7 @@ class Cues:
         """Without one of these, nothing in a sentence sets a flag."""
         self.wants = frozenset(w[0] for w in having(frozenset({"want"})))
         self.problems = frozenset(w[0] for w in having(frozenset({"problem"})))
+        self.excesses = frozenset(w[0] for w in having(frozenset({"excess"})))
 
 
 def fold(text: str) -> str:

@@ -17,6 +17,7 @@ _MOST_UNITS_IN_A_CLAUSE = 80
 _ENDS_LIST = frozenset({"stop", "ticked", "unticked"})
 _EVIDENCE = frozenset({"evidence", "history", "sign", "signs"})
 _LISTS_OF_VALUES = frozenset({"family list", "uncertain list"})
+_NOBODY = ("none of", "neither")
 _STARTS_CLAUSE = VERBS | {"subject"}
 
 
@@ -79,6 +80,7 @@ def _list_after(passage: Passage, at: int, reach: str) -> list[_Item]:
     start = at + 1 + (words[at + 1] == ":")
     has_colon = start > at + 1 or cues[at].phrase.endswith(":")
     most_words = _MOST_WORDS_BEFORE_A_FINDING.get(reach, _MOST_WORDS_IN_AN_ITEM)
+    is_subject = cues[at].phrase.startswith(_NOBODY)
     item = _Item()
     items, seen, depth = [item], set(), 0
     for unit in range(start, passage.size):
@@ -120,6 +122,10 @@ def _list_after(passage: Passage, at: int, reach: str) -> list[_Item]:
             item.blocked |= word == "the" and item.words > 0
         elif word == "?" or not kinds.isdisjoint(_ENDS_LIST):
             break
+        elif "having" in kinds and is_subject and len(items) == 1 and not item.findings:
+            # "None of the triplets had ..." denies what follows its verb.
+            item = _Item()
+            items, is_subject = [item], False
         elif not kinds.isdisjoint(_STARTS_CLAUSE):
             return _without_next_subject(passage, at, items, kinds)
         elif word == ":" and len(items) == 1 and not item.words:
@@ -199,7 +205,7 @@ def _without_next_subject(
 
 def _in_clause(passage: Passage, at: int) -> list[Finding]:
     """The findings in a condition, but for those that it takes for granted."""
-    findings = []
+    findings, has_verb = [], False
     for unit in range(at + 1, min(passage.size, at + _MOST_UNITS_IN_A_CLAUSE)):
         kinds, following = passage.kinds(unit), passage.kinds(unit + 1)
         if passage.words[unit] in (";", "then", "but", "because", "since", "given"):
@@ -210,6 +216,10 @@ def _in_clause(passage: Passage, at: int) -> list[Finding]:
             break
         if "uncertain clause" in kinds:
             break
+        # "She bites if upset and has insomnia."
+        if passage.words[unit] == "and" and "verb" in following and not has_verb:
+            break
+        has_verb |= not kinds.isdisjoint((*_STARTS_CLAUSE, "patient", "filler"))
         for finding in passage.on.get(unit, ()):
             around = passage.kinds(unit - 1) | passage.kinds(finding.units[-1] + 1)
             is_known = "implied" in around or passage.words[unit - 1] in ("the", "this")

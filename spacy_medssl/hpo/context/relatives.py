@@ -10,6 +10,9 @@ _PRONOUNS = {"he": "male", "she": "female"}
 _POSSESSIVES = {"his": "male", "him": "male", "her": "female"}
 _INDEFINITE = frozenset("a an one another two three several".split())
 _DEFINITE = frozenset({"the", "his", "her"})
+_OWNERS = frozenset({"his", "her", "their"})
+_OFFSPRING = frozenset({"son", "daughter", "child"})
+_PARENTS = frozenset("mother mom mum father dad parent parents they".split())
 _NOBODY = frozenset({"no", "none", "neither", "nobody"})
 _ESCORTS = frozenset("by with w per from".split())
 _PREPOSITIONS = frozenset("of like unlike".split())
@@ -39,14 +42,19 @@ def flag_relatives(passage: Passage, earlier: Relative | None) -> Relative | Non
         set_flag(_findings_of(passage, 0, earlier, "")[0], "family", earlier.cue)
     for at in passage.units_of(RELATIVES):
         before, opener = _noun_phrase_before(passage, at)
-        if _includes_patient(passage, at, before, opener):
+        if (
+            _includes_patient(passage, at, before, opener)
+            or _is_patient(passage, at, before, opener)
+            or _is_part_of_finding(passage, at, opener)
+        ):
             continue
         relative = _relative_at(passage, at, before)
         if found := _findings_before(passage, at, opener):
             set_flag(found, "family", relative.cue)
             continue
         role = _role(passage, opener)
-        if role in _ESCORTS and _INDEFINITE.isdisjoint(before):
+        is_escort = role in _ESCORTS and _INDEFINITE.isdisjoint(before)
+        if is_escort or _introduces_parents(passage, at, before, role):
             role = "escort"
         elif role == "of" and not _DEFINITE.isdisjoint(before):
             role = ""  # "Examination of the father showed"
@@ -110,6 +118,37 @@ def _includes_patient(
     )
 
 
+def _is_patient(passage: Passage, at: int, before: list[str], opener: int) -> bool:
+    """As in "Patient 2, his mother, had" and "the parents say that their son has"."""
+    words = passage.words
+    if opener == 2 and words[opener] == "," and words[1].isdigit():
+        return words[0] in ("patient", "case", "individual") and words[at + 1] == ","
+    phrase = passage.cues[at].phrase.split()
+    if phrase[-1] not in _OFFSPRING or _OWNERS.isdisjoint((*before, phrase[0])):
+        return False
+    earlier = range(max(0, at - 2 * _LONGEST_NOUN_PHRASE), at)
+    return any(words[unit] in _PARENTS for unit in earlier) and any(
+        "informant" in passage.kinds(unit) for unit in earlier
+    )
+
+
+def _is_part_of_finding(passage: Passage, at: int, opener: int) -> bool:
+    """As in "shorter than her sisters" and "unable to father a child"."""
+    return at in passage.on and opener in passage.on and passage.words[opener] != "in"
+
+
+def _introduces_parents(
+    passage: Passage, at: int, before: list[str], role: str
+) -> bool:
+    """In "a girl born to Saudi parents with ataxia", the girl has it."""
+    return (
+        role in ("to", "of")
+        and passage.words[at] in ("parents", "cousins")
+        and bool(before)
+        and before[0] not in _DEFINITE | _INDEFINITE | {"both"}
+    )
+
+
 def _role(passage: Passage, opener: int) -> str:
     """The word that a relative is the object of, or nothing for a subject."""
     word, kinds = passage.words[opener], passage.kinds(opener)
@@ -165,6 +204,8 @@ def _findings_of(
             return own, False
         if word == "there" and not link:
             return own, False
+        if word == "and" and not own and _opens_other_clause(passage, at, unit):
+            return own, False
         if word in _PRONOUNS and is_informant:
             if not relative.patient_sex:
                 return own, False
@@ -209,6 +250,20 @@ def _turns_to_patient(
         return False
     # "The mother of the patient had", and "had seizures as a child".
     return passage.words[unit - 2] not in ("of", "as") and word != "i"
+
+
+def _opens_other_clause(passage: Passage, at: int, unit: int) -> bool:
+    """Whether "and" leaves a relative before any finding is named.
+
+    As in "he ignores his parents and has" and "his parents are well, and MRI showed".
+    """
+    after_comma = passage.words[unit - 1] == ","
+    following = passage.kinds(unit + 1)
+    if unit - after_comma == at + 1:
+        return not VERBS.isdisjoint(following)
+    if following or unit + 1 in passage.on:
+        return False
+    return after_comma or passage.words[at] == "parents"
 
 
 def _is_taken_as_known(passage: Passage, unit: int) -> bool:

@@ -2,7 +2,7 @@
 
 from ...ontology import Ontology
 from ..overlaps import MODEL_SOURCES
-from .backward import closes_clause, governed_before
+from .backward import closes_clause, governed_before, sought_before
 from .cues import FLAGGING
 from .forms import flag_forms, is_option
 from .forward import governed_after
@@ -29,7 +29,7 @@ def flag_passage(
                 is_family = flag == "family"
                 found = governed_before(
                     passage, unit, plural=is_family, anywhere=is_family
-                )
+                ) + sought_before(passage, unit)
             else:
                 continue
             if flag == "negated":

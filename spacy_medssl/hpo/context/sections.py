@@ -155,6 +155,9 @@ class Outline:
                 return index
             if self._leaves(index, is_prose):
                 return index
+            # After a relative's illness, "Brain MRI showed ..." may be about them.
+            if is_prose and index - 1 not in mentioned and self._opens_topic(index):
+                return index
         return len(sentences)
 
     def _line_at(self, index: int) -> _Line:
@@ -198,6 +201,12 @@ class Outline:
         if words[0] in ("he", "she", "his", "her", "they"):
             return not self._names_relative(self.sentences[index - 1])
         return "patient" in self._kinds(words[:8])
+
+    def _opens_topic(self, index: int) -> bool:
+        """Whether a sentence starts as a heading does, and names no relative."""
+        sentence = self.sentences[index]
+        cue = self.table.headings.match(words_of(sentence))
+        return bool(cue and not cue.scopes) and not self._names_relative(sentence)
 
     def _names_relative(self, text: str) -> bool:
         return not RELATIVES.isdisjoint(self._kinds(words_of(text)))

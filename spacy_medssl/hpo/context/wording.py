@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import compress
 
 from ...ontology import Term
 from .cues import words_of
@@ -9,7 +10,11 @@ from .passage import Finding, Passage
 
 _ENDING = re.compile(r"(?<=...)(?:iness|ness|ing|ies|ed|es|ia|ic|is|ous|[aesy])$")
 _SMALL_WORDS = frozenset({"a", "an", "of", "the", "to"})
+_ABLE = frozenset({"can", "could"})
+_RESULTS = frozenset({"negative", "neg", "-", "denied", "excluded", "ruled"})
 _LOOK_AHEAD = 4
+
+_Name = tuple[list[str], frozenset[str]]
 
 
 def is_own_wording(passage: Passage, at: int, finding: Finding, term: Term) -> bool:
@@ -20,12 +25,14 @@ def is_own_wording(passage: Passage, at: int, finding: Finding, term: Term) -> b
         return False
     names = _names(term)
     cue_words = _stems(passage.words_in([at]))
+    is_inside = at in finding.units
+    if not cue_words:
+        return is_inside
     before = passage.words_in(unit for unit in finding.units if unit < at)
     after = passage.words_in(unit for unit in finding.units if unit > at)
     rest = _stems(before + after)
     if any(stems == rest | cue_words for _, stems in names):
         return True
-    is_inside = at in finding.units
     if not is_inside and finding.mention.source == "dictionary":
         return False
     if any(stems <= rest for _, stems in names) and not cue_words <= rest:
@@ -34,18 +41,40 @@ def is_own_wording(passage: Passage, at: int, finding: Finding, term: Term) -> b
         return True
     if not is_denial:
         return False
-    if says_wrong(passage, before + after):
-        return False
+    if passage.words[at - 1] in _ABLE and cue.length == 1:
+        return True
+    if is_inside:
+        return _is_what_is_missing(passage, at, after or before, names)
+    # The span alone must be the very thing that one of the names lacks.
     wants = passage.table.wants
-    if not is_inside:
-        # The span alone must be the very thing that one of the names lacks.
-        return any(
-            rest < stems and stems - rest <= _stems(list(wants.intersection(words)))
-            for words, stems in names
-        )
-    return any(
-        not wants.isdisjoint(words) and (index == 0 or not stems.isdisjoint(rest))
-        for index, (words, stems) in enumerate(names)
+    return not says_wrong(passage, after) and any(
+        rest < stems and stems - rest <= _stems(list(wants.intersection(words)))
+        for words, stems in names
+    )
+
+
+def _is_what_is_missing(
+    passage: Passage, at: int, denied: list[str], names: list[_Name]
+) -> bool:
+    """Whether a span denies something healthy, as "no light perception" does.
+
+    The model seldom takes a cue into a span that the cue denies, so that is the
+    reading unless the denied words look like the finding itself.
+    """
+    table, stems_denied = passage.table, _stems(denied)
+    if says_wrong(passage, denied):
+        return False
+    is_want = [not table.wants.isdisjoint(words) for words, _ in names]
+    if is_want[0] or any(
+        not stems.isdisjoint(stems_denied) for _, stems in compress(names, is_want)
+    ):
+        return True
+    if passage.words[at] in _RESULTS and at + 1 not in passage.on:
+        return False
+    return not any(
+        not table.excesses.isdisjoint(words)
+        or (stems_denied <= stems and "abnormal" not in words)
+        for words, stems in names
     )
 
 
@@ -58,7 +87,8 @@ def names_term(words: list[str], term: Term) -> bool:
 def says_wrong(passage: Passage, words: list[str]) -> bool:
     """Whether words say that something is amiss, as "hearing loss" does."""
     table = passage.table
-    return not (table.wants.isdisjoint(words) and table.problems.isdisjoint(words))
+    lists = table.wants, table.problems, table.excesses
+    return not all(listed.isdisjoint(words) for listed in lists)
 
 
 def in_a_name(word: str, term: Term) -> bool:
@@ -86,7 +116,7 @@ def _stems(words: list[str]) -> frozenset[str]:
 
 
 @lru_cache(maxsize=4096)
-def _names(term: Term) -> list[tuple[list[str], frozenset[str]]]:
+def _names(term: Term) -> list[_Name]:
     """The words and stems of each name, the preferred one first."""
     names = map(words_of, (term.name, *(synonym.text for synonym in term.synonyms)))
     return [(words, stems) for words in names if (stems := _stems(words))]

@@ -1,4 +1,5 @@
 import json
+import re
 from itertools import islice
 
 import numpy
@@ -152,7 +153,8 @@ def test_held_out_gold_is_scored_and_moves_the_saved_scores(
     ]
     outcome = finetune("model", documents=documents)
     assert "Gold: 90 documents" in outcome.err
-    assert "F1 on 10 held-out documents: 0.000 before, 1.000 after" in outcome.err
+    scores = r"F1 on 10 held-out documents: 0\.[0-3]\d+ before, 1\.000 after"
+    assert re.search(scores, outcome.err)
     saved = spacy_medssl.load(tmp_path / "model").get_pipe("hpo_annotator")
     assert saved.calibration != small_nlp.get_pipe("hpo_annotator").calibration
 

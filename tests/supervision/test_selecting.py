@@ -1,6 +1,7 @@
 import json
 import math
 from collections import Counter
+from itertools import groupby
 
 import numpy
 import pytest
@@ -9,7 +10,7 @@ from scipy.stats import entropy
 
 from spacy_medssl.formats import Record
 from spacy_medssl.hpo.annotator.reading import encode_phrases
-from spacy_medssl.hpo.annotator.wordings import names_of
+from spacy_medssl.hpo.annotator.wordings import indexed_wordings
 from spacy_medssl.training.hpo.supervision.candidates import read_candidates
 from spacy_medssl.training.hpo.supervision.selection import (
     entropies,
@@ -60,11 +61,12 @@ def test_span_entropy(relevance, similarities, expected):
 
 def test_a_documents_entropy_comes_from_each_concepts_nearest_name(small_nlp):
     annotator = small_nlp.get_pipe("hpo_annotator")
-    (reading,) = read_candidates(annotator, [small_nlp.make_doc("fever")], 0.02)
+    (reading,) = read_candidates(annotator, [small_nlp.make_doc("fever")])
     (span,), (vector,) = reading.candidates, reading.vectors
+    rows = groupby(indexed_wordings(annotator.ontology), key=lambda row: row[0])
     nearest = [
-        (encode_phrases(annotator.model, names_of(term)) @ vector).max()
-        for term in annotator.ontology.values()
+        (encode_phrases(annotator.model, [text for _, text in own]) @ vector).max()
+        for _, own in rows
     ]
     relevant = expit(span.relevance)
     expected = entropy([1 - relevant, *relevant * softmax(20 * numpy.array(nearest))])

@@ -13,6 +13,8 @@ from ....hpo.annotator.reading import Reading
 from ....hpo.reference import Gold
 from ....jobs.batches import BATCH_CHARACTERS
 
+_LEAST_RELEVANCE = 0.002
+
 Document = TypeVar("Document", Record, Gold)
 
 
@@ -22,9 +24,9 @@ def in_batches(documents: Iterable[Document]) -> Iterable[list[Document]]:
     )
 
 
-def read_candidates(
-    annotator: HpoAnnotator, docs: Sequence[Doc], relevance: float
-) -> list[Reading]:
-    """Every span above this probability of being a phenotype, named or not."""
-    reader = annotator.reader._replace(min_logit=logit(relevance), keep_vectors=True)
+def read_candidates(annotator: HpoAnnotator, docs: Sequence[Doc]) -> list[Reading]:
+    """Every span that might be a phenotype, even if it is too unlikely to be named."""
+    reader = annotator.reader._replace(
+        min_logit=logit(_LEAST_RELEVANCE), keep_vectors=True
+    )
     return reader.start(docs, [[] for _ in docs])()

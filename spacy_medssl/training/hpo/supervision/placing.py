@@ -19,7 +19,6 @@ from ..labelling import Sentence
 from .candidates import in_batches, read_candidates
 from .own_words import own_words
 
-_LEAST_RELEVANCE = 0.002
 _LEAST_SIMILARITY = 0.4
 _RELEVANCE_WEIGHT = 0.15
 _PASSAGE_TOKENS = 48
@@ -86,7 +85,7 @@ def _most_similar(
     annotator: HpoAnnotator, doc: Doc, terms: Sequence[str], taken: set[int]
 ) -> Placed:
     """Give each term a free span, the most convincing pairs first."""
-    (reading,) = read_candidates(annotator, [doc], _LEAST_RELEVANCE)
+    (reading,) = read_candidates(annotator, [doc])
     columns = numpy.searchsorted(list(annotator.ontology), terms)
     rows = annotator.index.similarities(reading.vectors)
     pairs = [

@@ -53,7 +53,7 @@ def entropies(nlp: Language, documents: Sequence[Record | Gold]) -> list[float]:
     annotator = annotator_of(nlp)[1]
     with nlp.memory_zone():
         docs = [nlp.make_doc(document.text) for document in documents]
-        readings = read_candidates(annotator, docs, annotator.thresholds.relevance)
+        readings = read_candidates(annotator, docs)
     spans = [list(_likeliest_spans(reading)) for reading in readings]
     rows = annotator.index.similarities([vector for own in spans for _, vector in own])
     totals = (

@@ -25,6 +25,8 @@ def closes_clause(passage: Passage, at: int) -> bool:
         passage.words[unit] == "-" and passage.touches_next(unit)
     ):
         return False
+    if passage.words[at - 1] == "been" and passage.words[at] in ("excluded", "ruled"):
+        return True
     kinds = passage.kinds(unit)
     return (
         not passage.is_word(unit)

@@ -43,6 +43,10 @@ def governed_after(passage: Passage, at: int, reach: str) -> list[Finding]:
     alternatives = [index for index, item in enumerate(items) if item.is_alternative]
     keep = max(alternatives, default=0) + 1
     is_open = reach == "phrase" or (reach == "direct" and items[0].findings)
+    # "Seizures without fever, hypotonia and ataxia" goes back to the outer list.
+    is_aside = passage.words[at] == "without" and at - 1 in passage.on
+    if is_aside and len(items) > 2 and items[-1].joiner.endswith("and"):
+        is_open = False
     if reach == "list" or (is_open and not _is_in_list(passage, at)):
         while keep < len(items) and not _leaves_scope(items, keep, reach):
             keep += 1

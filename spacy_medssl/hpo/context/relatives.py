@@ -10,6 +10,7 @@ _PRONOUNS = {"he": "male", "she": "female"}
 _POSSESSIVES = {"his": "male", "him": "male", "her": "female"}
 _INDEFINITE = frozenset("a an one another two three several".split())
 _DEFINITE = frozenset({"the", "his", "her"})
+_DETERMINERS = _DEFINITE | _INDEFINITE | {"both"}
 _OWNERS = frozenset({"his", "her", "their"})
 _OFFSPRING = frozenset({"son", "daughter", "child"})
 _PARENTS = frozenset("mother mom mum father dad parent parents they".split())
@@ -85,6 +86,8 @@ def _noun_phrase_before(passage: Passage, at: int) -> tuple[list[str], int]:
                 break
         elif word == "of" and passage.words[unit - 1] in (*_INDEFINITE, "both", "all"):
             pass
+        elif word == "affected" and passage.words[unit + 1] not in _DETERMINERS:
+            pass  # An adjective, unlike that of "gout affected his father".
         elif word != "'s" and (
             not passage.is_word(unit)
             or word in _PREPOSITIONS
@@ -145,7 +148,7 @@ def _introduces_parents(
         role in ("to", "of")
         and passage.words[at] in ("parents", "cousins")
         and bool(before)
-        and before[0] not in _DEFINITE | _INDEFINITE | {"both"}
+        and before[0] not in _DETERMINERS
     )
 
 

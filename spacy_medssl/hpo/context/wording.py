@@ -8,7 +8,10 @@ from ...ontology import Term
 from .cues import words_of
 from .passage import Finding, Passage
 
-_ENDING = re.compile(r"(?<=...)(?:iness|ness|ing|ies|ed|es|ia|ic|is|ous|[aesy])$")
+_ENDING = re.compile(
+    r"(?<=..(.))(?:(?<=[bgmnprt])\1(?:ing|ed)|iness|ness|ing|ies|ed|es|ia|ic|is|ous"
+    r"|[aesy])$"
+)
 _SMALL_WORDS = frozenset({"a", "an", "of", "the", "to"})
 _ABLE = frozenset({"can", "could"})
 _RESULTS = frozenset({"negative", "neg", "-", "denied", "excluded", "ruled"})

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from spacy.tokens import Doc, DocBin
 
 import spacy_medssl
 from spacy_medssl import MedsslError
+from spacy_medssl.hpo.annotator.written_notes import written_lines
 from spacy_medssl.hpo.mentions import read_mentions
 from spacy_medssl.loading import BUNDLED_PIPELINE
 from spacy_medssl.ontology import Ontology, Term
@@ -270,3 +272,12 @@ def test_native_code_attempts_no_connection_either(tmp_path):
     subprocess.run([*trace, "-o", log, sys.executable, "-c", OFFLINE], check=True)
     assert "execve(" in log.read_text()
     assert "AF_INET" not in log.read_text()
+
+
+def test_the_models_evidence_is_the_same_to_the_last_bit_in_any_batch(nlp):
+    annotator = nlp.get_pipe("hpo_annotator")
+    texts = [text for text, _ in islice(written_lines(), 150)]
+    docs = list(nlp.pipe(texts, disable=nlp.pipe_names[1:]))
+    alone = [annotator.predict([doc])[0] for doc in docs]
+    assert sum(len(reading.candidates) for reading in alone) > 500
+    assert annotator.predict(docs) == alone

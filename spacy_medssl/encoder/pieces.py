@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import Any
 
 import numpy
@@ -43,7 +43,7 @@ class WordPieces:
         if len(known) > REMEMBERED_WORDS:
             known = self._known = {}
         positions = dict(zip(keys, range(len(keys)), strict=True))
-        for key in positions.keys() - known.keys():
+        for key in filterfalse(known.__contains__, positions):
             position = positions[key]
             doc = docs[int(starts.searchsorted(position, side="right")) - 1]
             word = doc.vocab.strings[int(orths[position])]

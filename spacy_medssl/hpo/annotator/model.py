@@ -85,8 +85,9 @@ def _relevance(model: Model, words: Array, is_train: bool) -> tuple[Array, Calla
     xp, count = model.ops.xp, len(words)
     lengths, weights = model.get_param("lengths"), model.get_param("W")
     projected, backprop_projection = model.layers[0](words, is_train)
-    padded = xp.pad(projected, ((0, len(lengths)), (0, 0)))
-    first, last, inner = map(xp.ascontiguousarray, xp.split(padded, 3, axis=1))
+    padded = model.ops.alloc3f(3, count + len(lengths), len(weights))
+    padded[:, :count] = projected.reshape(count, 3, -1).swapaxes(0, 1)
+    first, last, inner = padded
     logits = model.ops.alloc2f(len(lengths), count)
     total = xp.zeros_like(inner[:count])
     kept = []
@@ -97,7 +98,8 @@ def _relevance(model: Model, words: Array, is_train: bool) -> tuple[Array, Calla
         hidden += last[k : k + count]
         hidden += length
         xp.maximum(hidden, 0, out=hidden)
-        logits[k] = hidden @ weights
+        # BLAS would round a span's sum differently at another place in the batch.
+        logits[k] = xp.einsum("ij,j->i", hidden, weights)
         if is_train:
             kept.append(hidden)
 

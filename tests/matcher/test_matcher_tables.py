@@ -8,7 +8,7 @@ from spacy_medssl.hpo.matcher import word_families
 from spacy_medssl.hpo.matcher.compiler import compile_index
 from spacy_medssl.hpo.matcher.index import index_name, load_index
 from spacy_medssl.hpo.matcher.passage import Reader
-from spacy_medssl.hpo.matcher.tables import DATA, read_table
+from spacy_medssl.hpo.matcher.tables import DATA, cells, read_table
 
 
 def test_the_shipped_index_is_current(ontology):
@@ -32,6 +32,12 @@ def test_the_tables_name_live_terms(ontology):
     senses = read_table("abbreviations.toml")["ambiguous"].values()
     ids = {*read_table("wordings.toml"), *(sense for one in senses for sense in one)}
     assert ids - set(ontology) == {"other"}
+
+
+def test_the_misleading_synonyms_are_inexact_ones_of_the_ontology(ontology):
+    synonyms = (synonym for term in ontology.values() for synonym in term.synonyms)
+    inexact = {synonym.text for synonym in synonyms if synonym.scope != "EXACT"}
+    assert set(cells(read_table("traps.toml")["misleading"])) - inexact == set()
 
 
 @pytest.fixture(scope="module")

@@ -22,6 +22,7 @@ type 2 diabetes > Type II diabetes mellitus
 Raynaud’s phenomenon > Raynaud phenomenon
 hypotonnia > Hypotonia
 long philturm > Long philtrum
+Ambigous genitalia > Ambiguous genitalia
 """
 
 ORDER_AND_INSERTIONS = """
@@ -46,6 +47,11 @@ elevated ALT > Elevated circulating alanine aminotransferase concentration
 bilateral undescended testes > Bilateral cryptorchidism
 left undescended testis > Unilateral cryptorchidism
 a systolic murmur > Systolic heart murmur
+thin upper vermilion > Thin upper lip vermilion
+squared off helices > Squared superior portion of helix
+mentally retarded > Intellectual disability
+The sodium was low. > Hyponatremia
+new a fib > Atrial fibrillation
 """
 
 COORDINATION = """
@@ -117,6 +123,58 @@ The device is low-set. >
 mild to moderate intellectual disability > Intellectual disability
 """
 
+OTHER_SENSES = """
+postvoid dribbling >
+dribbling since infancy > Drooling
+a dimple over the tib-fib bend >
+left shift of the curve >
+hepatitis B core antigen >
+hepatitis B > Hepatitis
+a positive cough impulse >
+the short arm of chromosome 4 >
+strong suck reflex >
+good weight gain >
+difficulty with weight gain > Failure to thrive
+stroke risk >
+thumb abduction 5/5 >
+the renal pelvis >
+urine organic acids >
+serum ANA >
+CRP remained low >
+edema to the knee > Edema
+white scalp patches >
+Stool sodium was low. >
+Dent disease >
+shifting dullness >
+"""
+
+MOODS = """
+a depressed child > Depression
+She has been depressed since March. > Depression
+depressed columella >
+The columella is depressed. >
+a depressed and short columella > Short columella
+blind sacral dimple > Sacral dimple
+an irritable hip >
+agitated saline >
+"""
+
+INEXACT_SYNONYMS = """
+eye drops >
+dried blood spots >
+a birthmark >
+sinus tract disease >
+bloody stools > Hematochezia
+eyelid hooding > Hooded eyelid
+"""
+
+SIDES = """
+left ptosis > Ptosis
+unilateral ptosis > Unilateral ptosis
+The right kidney is absent. > Unilateral renal agenesis
+left-sided cleft lip > Unilateral cleft lip
+"""
+
 MOST_SPECIFIC = """
 Severe scoliosis; autosomal recessive inheritance is likely. > Scoliosis
 basal cell carcinoma > Basal cell carcinoma
@@ -152,6 +210,21 @@ def test_gives_each_finding_its_own_term(terms, text, expected):
 )
 def test_finds_no_more_than_is_said(terms, text, expected):
     assert terms(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"), list(cases(OTHER_SENSES, MOODS, INEXACT_SYNONYMS, SIDES))
+)
+def test_takes_words_in_the_sense_that_is_meant(terms, text, expected):
+    assert terms(text) == expected
+
+
+def test_the_model_may_veto_a_derived_form_of_an_inexact_synonym(matcher_nlp):
+    matcher = matcher_nlp.get_pipe("hpo_matcher")
+    found = (
+        matcher.find(matcher_nlp.make_doc(t)) for t in ("weight gain", "gaining weight")
+    )
+    assert [mention.loose for (mention,) in found] == [False, True]
 
 
 def test_terms_are_found_by_their_own_names(matcher_nlp, ontology):

@@ -38,7 +38,7 @@ def compile_index(ontology: Ontology) -> bytes:
     texts = [wording.text for wording in wordings]
     texts += (phrase for pair in rewrites() for phrase in pair)
     traps = read_table("traps.toml")
-    texts.append(traps["bearers"])
+    texts += traps["people"], traps["bearers"]
     lexicon = build_lexicon(ontology, texts)
     filed = _filed(_with_variants(wordings, lexicon, ontology))
     tables = {
@@ -123,9 +123,6 @@ def _variants(
             exact[hpo_id].append(words)
     for words, hpo_id in with_ancestors_wordings(exact, ontology):
         yield 2, hpo_id, words
-        # Rewriting them all would double the index, but notes name the side.
-        if words[0].lemma == "unilateral":
-            yield from ((4, hpo_id, new) for count, new in rewrite(words) if count == 1)
 
 
 def _meanings(words: list[Word]) -> str:
@@ -163,8 +160,10 @@ def _filing_order(meanings: list[str], counts: Counter[str]) -> str:
 def _line(words: list[Word], hpo_id: str, rank: int) -> str:
     """A name as `index.Bag` parses it."""
     places = counted(words)
+    # Without its article, "a fib" would be any "fib".
+    needed = "opvw+-" if places[1:] else "opvw+-t"
     before, after = (
-        [word.lower for word in edge] if any(w.kind in "opvw+-" for w in edge) else []
+        [word.lower for word in edge] if any(w.kind in needed for w in edge) else []
         for edge in (words[: places[0]], words[places[-1] + 1 :])
     )
     fields = [words[i].lower for i in places], joints_of(words), before, after

@@ -74,7 +74,7 @@ class Dictionary:
     ) -> Iterator[Mention]:
         found = Abbreviations(passage, doc, hits, self._index, self._ontology).find()
         for place, hpo_id, basis in found:
-            if not self._traps.spring(passage, place, place + 1, nested):
+            if not self._traps.spring(passage, (place,), place + 1, nested):
                 token = passage.tokens[place] - passage.tokens[doc.start]
                 score = _ABBREVIATION_SCORE[basis]
                 yield Mention(token, token + 1, hpo_id, score, SOURCE)
@@ -114,6 +114,6 @@ def _trust(link: Link, form: Form, rank: int, is_one_word: bool) -> tuple[float,
     """The score of a kind of hit, and whether the model may veto it."""
     score = _LISTED * _LINK_SHARE[link] * _FORM_SHARE.get(form, 1)
     score *= _RANK_SHARE.get(Rank(rank), 1) * (_ONE_WORD_SHARE if is_one_word else 1)
-    farthest = Form.LISTED if is_one_word else Form.DERIVED
+    farthest = Form.LISTED if is_one_word or rank == Rank.INEXACT else Form.DERIVED
     loose = link >= Link.NARROWED or form > farthest or rank == Rank.REWRITTEN
     return round(score, 2), loose

@@ -16,7 +16,7 @@ from .lexicon import FIRST_MEANING, Lexicon
 from .slips import Slips
 from .tables import DATA
 
-INDEX_FORMAT = 11
+INDEX_FORMAT = 12
 """Raise it whenever the code compiles the same data to another index."""
 
 

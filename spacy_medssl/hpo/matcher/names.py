@@ -34,6 +34,7 @@ class Wording(NamedTuple):
 
 def listed_wordings(ontology: Ontology) -> list[Wording]:
     """The ontology's names and synonyms, and then those of wordings.toml."""
+    misleading = set(cells(read_table("traps.toml")["misleading"]))
     wordings = []
     for term in ontology.values():
         wordings.append(Wording(term.name, term.id, Rank.NAME))
@@ -42,6 +43,7 @@ def listed_wordings(ontology: Ontology) -> list[Wording]:
             for synonym in term.synonyms
             # HPO lists "bone femur" and the like as synonyms of their fractures.
             if not (synonym.text.startswith("bone ") and "ractur" in term.name)
+            and not (_rank(synonym) == Rank.INEXACT and synonym.text in misleading)
         )
     for listed_id, texts in read_table("wordings.toml").items():
         if hpo_id := ontology.resolve(listed_id):

@@ -16,6 +16,7 @@ _AFTER_DENIAL = re.compile(r"[-_]?[saxlqjz]|[,c/][sx]l")
 _AFTER_ANY = re.compile(r"[-_]?[saxlqjy]")
 
 _SUBJECT = re.compile(r"[sxu]v[vm]*$|[sx]m*$")
+_SITE_AS_SUBJECT = re.compile(r"s(?:v[vm]*|m*)$")
 _VAGUE_HEADS = ("disease", "disorder")
 _SAYS_THE_SAME = re.compile(r".{4}(?:ic|ous|ed|ing|al|ose|ent|ness|a|y|ism|matosis)$")
 _SHORTEST_LONE_MISSPELLING = 9
@@ -36,10 +37,10 @@ def sift(hits: list[Hit], passage: Passage, traps: Traps, nested: bool) -> list[
         if not hit.links:
             is_whole = _is_finding(hit, passage, end, traps, nested)
         else:
-            is_whole = _opens_phrase(hit, passage) and _ends_phrase(
+            is_whole = _opens_phrase(hit, passage, traps) and _ends_phrase(
                 hit, passage, end, end in starts, nested
             )
-        return is_whole and not traps.spring(passage, hit.places[0], end, nested)
+        return is_whole and not traps.spring(passage, hit.places, end, nested)
 
     return list(filter(stands, hits))
 
@@ -60,6 +61,8 @@ def _is_finding(
             return False
         if not _SAYS_THE_SAME.search(word.spelt):
             return False
+    if word.lower in traps.moods:
+        return _is_said_of_a_person(hit.places[0], passage, traps)
     is_adjective = word.kind in "qj" and (hit.form or hit.name.rank == Rank.ADDED)
     if is_adjective and passage.follows(_AFTER_ADJECTIVE, end):
         # An anemic child has anemia; a hypoglycemic agent has no hypoglycemia.
@@ -68,7 +71,15 @@ def _is_finding(
     return True
 
 
-def _opens_phrase(hit: Hit, passage: Passage) -> bool:
+def _is_said_of_a_person(place: int, passage: Passage, traps: Traps) -> bool:
+    """A depressed child has depression, and a depressed columella has not."""
+    if passage.follows(_AFTER_ADJECTIVE, place + 1):
+        return passage.words[place + 1].lemma in traps.people
+    start = max(passage.sentence(place)[0], place - 4)
+    return not _SITE_AS_SUBJECT.search(passage.kinds, start, place)
+
+
+def _opens_phrase(hit: Hit, passage: Passage, traps: Traps) -> bool:
     """Whether the first word belongs to the hit, and not to the words before it."""
     kinds, start = passage.kinds, hit.places[0]
     last = passage.words[hit.places[-1]]
@@ -78,6 +89,12 @@ def _opens_phrase(hit: Hit, passage: Passage) -> bool:
     if hit.name.rank == Rank.REWRITTEN and last.lemma in _VAGUE_HEADS:
         # "Basal ganglia disease" is no disease of the ganglia.
         return not (kinds[start] == "s" and kinds.endswith(("a", "s"), 0, start))
+    if hit.name.rank == Rank.INEXACT and hit.link == Link.NARROWED:
+        # A wording that is inexact already cannot be stretched: "sinus node disease".
+        return False
+    if hit.reordered and hit.name.rank >= Rank.ADDED and last.kind == "q":
+        # "Urine sodium was low" is no hyponatremia.
+        return passage.words[start - 1].lower not in traps.specimens
     if hit.name.rank == Rank.ADDED and kinds[start] in "qm" and last.kind == "q":
         # "Low-set" is said of ears, unless it is said of something else.
         return not _SUBJECT.search(kinds, max(0, start - 4), start)

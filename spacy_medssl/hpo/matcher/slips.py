@@ -66,7 +66,9 @@ class Slips:
             if _is_slip(words[unknown[owner]].spelt, self._words[place]):
                 near[unknown[owner]].append(self._words[place])
         for i, spellings in near.items():
-            meant, *others = map(self._lexicon.word, sorted(spellings))
+            # A lost letter is likelier than a wrong vowel: ambiguous, not ambiguus.
+            longer = [word for word in spellings if len(word) > len(words[i].spelt)]
+            meant, *others = map(self._lexicon.word, sorted(longer or spellings))
             if all(other.family == meant.family for other in others):
                 text, lower, spelt = words[i].text, words[i].lower, words[i].spelt
                 words[i] = replace(

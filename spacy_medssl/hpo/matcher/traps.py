@@ -16,15 +16,19 @@ _REACH = 4
 class Traps:
     def __init__(self, table: dict[str, Any], lexicon: Lexicon) -> None:
         self.ordinary = frozenset(table["ordinary"].split())
-        self.bearers = {word.lemma for word in lexicon.read(table["bearers"])}
+        self.moods = frozenset(table["moods"].split())
+        self.specimens = frozenset(table["specimens"].split())
+        self.people = {word.lemma for word in lexicon.read(table["people"])}
+        self.bearers = self.people | {w.lemma for w in lexicon.read(table["bearers"])}
         self._decoys = {
             tuple(word.lemma for word in lexicon.read(text))
             for text in cells(table["decoys"])
         }
+        self._decoy_ends = {decoy[-1] for decoy in self._decoys}
         self._before_any = _phrases(table["before_any"], -1)
         self._after_any = _phrases(table["after_any"], 1)
         self._neighbours = {
-            lexicon.word(name).family: (
+            frozenset(word.family for word in lexicon.read(name)): (
                 _phrases(sides.get("before", ""), -1),
                 _phrases(sides.get("after", ""), 1),
             )
@@ -34,12 +38,14 @@ class Traps:
         self._next_before = {word for before, _ in sides for word in before}
         self._next_after = {word for _, after in sides for word in after}
 
-    def spring(self, passage: Passage, start: int, end: int, nested: bool) -> bool:
-        """Whether the name in words `start` to `end` means something else there."""
-        words = passage.words
+    def spring(
+        self, passage: Passage, places: tuple[int, ...], end: int, nested: bool
+    ) -> bool:
+        """Whether the name in these places, up to `end`, means something else there."""
+        words, start = passage.words, places[0]
         if (
-            end - start == 2
-            and (words[start].lemma, words[end - 1].lemma) in self._decoys
+            words[places[-1]].lemma in self._decoy_ends
+            and tuple([words[i].lemma for i in places]) in self._decoys
         ):
             return True
         if (
@@ -54,7 +60,7 @@ class Traps:
             return True
         if not nested and _opens(after, self._after_any):
             return True
-        sides = end - start == 1 and self._neighbours.get(words[start].family)
+        sides = self._neighbours.get(frozenset([words[i].family for i in places]))
         return bool(sides and (_opens(before, sides[0]) or _opens(after, sides[1])))
 
 

@@ -134,6 +134,8 @@ a positive cough impulse >
 the short arm of chromosome 4 >
 strong suck reflex >
 good weight gain >
+She gained weight well. >
+She gained weight. > Increased body weight
 difficulty with weight gain > Failure to thrive
 stroke risk >
 thumb abduction 5/5 >

@@ -145,7 +145,7 @@ def is_conjunct(link: Link, kinds: str, first: int, last: int, *, opens: bool) -
     return not (opens and _HAS_OWN_HEAD.search(before + kinds[first].upper()))
 
 
-@lru_cache(maxsize=REMEMBERED_WORDS // 4)
+@lru_cache(maxsize=REMEMBERED_WORDS // 8)
 def joint_of(shape: str) -> Joint:
     between = shape[1:-1].replace(SPACE, "").replace("c/c", "c")  # and/or
     found = _ANY_RULE.fullmatch(shape[0].upper() + between + shape[-1].upper())

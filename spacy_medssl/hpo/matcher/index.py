@@ -91,7 +91,7 @@ class Index:
         self.traps: dict[str, Any] = tables["traps"]
         self.keys = Keys(arrays, FIRST_MEANING + len(self.lexicon.table))
         self._bags, self._offsets = arrays["bags"].data, arrays["offsets"].data
-        self.bag = lru_cache(maxsize=REMEMBERED_WORDS // 4)(self._bag)
+        self.bag = lru_cache(maxsize=REMEMBERED_WORDS // 8)(self._bag)
 
     def _bag(self, number: int) -> Bag:
         """Bags are parsed when first needed, which keeps the start quick."""

@@ -116,7 +116,7 @@ def _read(places: tuple[int, ...], bag: Bag, passage: Passage) -> Hit | None:
     return None
 
 
-@lru_cache(maxsize=REMEMBERED_WORDS // 4)
+@lru_cache(maxsize=REMEMBERED_WORDS // 8)
 def _readings(
     bag: Bag, words: tuple[Word, ...], joints: tuple[Joint, ...]
 ) -> list[_Reading]:

@@ -17,6 +17,7 @@ _AFTER_ANY = re.compile(r"[-_]?[saxlqjy]")
 
 _SUBJECT = re.compile(r"[sxu]v[vm]*$|[sx]m*$")
 _SITE_AS_SUBJECT = re.compile(r"s(?:v[vm]*|m*)$")
+_AS_IT_SHOULD = {"well", "normally", "appropriately", "adequately", "satisfactorily"}
 _VAGUE_HEADS = ("disease", "disorder")
 _SAYS_THE_SAME = re.compile(r".{4}(?:ic|ous|ed|ing|al|ose|ent|ness|a|y|ism|matosis)$")
 _SHORTEST_LONE_MISSPELLING = 9
@@ -108,6 +109,8 @@ def _ends_phrase(
     first, last = passage.kinds[hit.places[0]], passage.words[hit.places[-1]]
     if first == "n" and passage.follows(_AFTER_DENIAL, end):
         return False  # "No speech" is a finding, and "no speech delay" is not.
+    if hit.form and passage.words[end].lower in _AS_IT_SHOULD:
+        return False  # "Gained weight well" is no weight gain to report.
     if last.kind == "l":
         return True
     is_as_listed = last.lemma == hit.name.lemmas[-1] and not hit.reordered

@@ -7,7 +7,7 @@ python benchmarks/speed.py full pet                  # some of them
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from statistics import median
 from typing import Annotated, Any, NamedTuple
@@ -56,13 +56,16 @@ def compare(opener: Callable[[], Any], command: list[str], inputs: list[Input]) 
         print(f"| {' | '.join(row)} |", flush=True)
 
 
-def hpo_inputs() -> dict[str, tuple[list[str], list[str]]]:
+def hpo_inputs(share: float = 1) -> dict[str, tuple[list[str], list[str]]]:
     """The texts of each kind, and the sentences that they are made of."""
-    articles, clinical = article_sentences(), clinical_sentences()
+    articles, clinical = (
+        every[: int(share * len(every))]
+        for every in (article_sentences(), clinical_sentences())
+    )
     return {
         "Sentences of articles": (articles, articles),
         "Articles in parts of 250 words": (joined(articles), articles),
-        "All articles as one document": (["\n\n".join(joined(articles))], articles),
+        "Articles as one document": (["\n\n".join(joined(articles))], articles),
         "Clinical notes": (joined(clinical), clinical),
     }
 
@@ -86,9 +89,9 @@ def fast(setup: Setup) -> None:
 
 def full(setup: Setup) -> None:
     """The whole HPO pipeline in words a second (times a bare BERT-base fp32)."""
-    kinds = hpo_inputs()
-    peers = {id(s): bert_base(s) for s in (article_sentences(), clinical_sentences())}
-    inputs = [Input(name, texts, peers[id(s)]) for name, (texts, s) in kinds.items()]
+    peer = cache(bert_base)
+    kinds = hpo_inputs(share=0.25).items()
+    inputs = [Input(name, texts, peer(tuple(own))) for name, (texts, own) in kinds]
     compare(load, ["annotate"], inputs)
 
 

@@ -34,8 +34,8 @@ def test_searching_the_nearest_cells_finds_the_nearest_concepts(index, spans):
     found = index.search(spans)
     assert found.concepts.tolist() == exact.argmax(axis=1).tolist()
     second, first = numpy.sort(exact, axis=1)[:, -2:].T
-    numpy.testing.assert_allclose(found.similarities, first, atol=5e-4)
-    numpy.testing.assert_allclose(found.runner_up, second, atol=5e-4)
+    numpy.testing.assert_allclose(found.similarities, first, atol=1e-5)
+    numpy.testing.assert_allclose(found.runner_up, second, atol=1e-5)
 
 
 def test_the_similarity_to_a_given_concept_is_that_of_its_nearest_name(index, spans):

@@ -98,7 +98,7 @@ def _relevance(model: Model, words: Array, is_train: bool) -> tuple[Array, Calla
         hidden += last[k : k + count]
         hidden += length
         xp.maximum(hidden, 0, out=hidden)
-        # BLAS would round a span's sum differently at another place in the batch.
+        # NumPy's BLAS would round a span's sum by its place in the batch.
         logits[k] = xp.einsum("ij,j->i", hidden, weights)
         if is_train:
             kept.append(hidden)

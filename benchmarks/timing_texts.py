@@ -7,7 +7,6 @@ from itertools import pairwise
 from pathlib import Path
 
 from spacy_medssl.formats import ReadOptions, read_records, require_good
-from spacy_medssl.text.sentences import sentence_offsets
 
 ASSETS = Path(__file__).parents[1] / "assets"
 
@@ -49,6 +48,9 @@ def words(texts: Iterable[str]) -> int:
 
 
 def _sentences(texts: Iterable[str]) -> list[str]:
+    # It imports spaCy, which a benchmark of the command must leave to the command.
+    from spacy_medssl.text.sentences import sentence_offsets
+
     found = (
         text[start:end].strip()
         for text in texts

@@ -6,12 +6,11 @@ from itertools import groupby
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
+from ...encoder.ahead import in_batches
 from ..component import UsesOntology
 from ..mentions import NAMES_JUDGED, SPANS_KEY, Mention, add_mentions
 from ..overlaps import settle
 from .dictionary import dictionary_of
-
-_BATCH_TOKENS = 10_000
 
 
 class HpoMatcher(UsesOntology, Pipe):
@@ -50,12 +49,4 @@ class HpoMatcher(UsesOntology, Pipe):
 def _batches(stream: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
     """Runs of docs that share a vocabulary, cut short where the docs are long."""
     for _, docs in groupby(stream, key=lambda doc: id(doc.vocab)):
-        batch, tokens = [], 0
-        for doc in docs:
-            batch.append(doc)
-            tokens += len(doc)
-            if len(batch) >= size or tokens >= _BATCH_TOKENS:
-                yield batch
-                batch, tokens = [], 0
-        if batch:
-            yield batch
+        yield from in_batches(docs, len, size)

@@ -15,12 +15,8 @@ import typer
 from timing import MEDSSL, launch
 
 from spacy_medssl.formats.compression import zstd
+from spacy_medssl.hpo.annotator.written_posts import written_posts
 
-WORDS = (
-    "the and this that my you was have been after before since today night morning "
-    "week work sleep tired head doctor feel really very still never again with for"
-).split()
-MEDICINES = "sertraline", "Prozac", "metformin", "ibuprofen"
 READ = (
     "import sys; from spacy_medssl.formats import read_records, require_good; "
     "records = require_good(read_records(sys.argv[1:2])); "
@@ -29,12 +25,13 @@ READ = (
 
 
 def posts(count: int, text_key: str, **others: str) -> Iterator[str]:
-    """Yield different posts as JSON, of which one in three names a medicine."""
+    """Yield different posts as JSON. One in ten is a written post about health."""
     rng = random.Random(0)
+    health, everyday = written_posts("unmarked"), written_posts("everyday")
+    short = [post for post in health if len(post.text) <= 280]
     for number in range(count):
-        words = [*rng.choices(WORDS, k=18), f"w{number:x}"]
-        words += [] if number % 3 else [rng.choice(MEDICINES)]
-        post = {"id": str(2**62 + number), text_key: " ".join(words), **others}
+        text = f"{rng.choice(everyday if number % 10 else short).text} w{number:x}"
+        post = {"id": str(2**62 + number), text_key: text, **others}
         yield json.dumps(post)
 
 

@@ -6,6 +6,8 @@ import torch
 from transformers import (
     AutoModel,
     AutoTokenizer,
+    ModernBertConfig,
+    ModernBertModel,
     RobertaConfig,
     RobertaModel,
 )
@@ -51,6 +53,23 @@ def tiny_roberta(tiny_encoder, tmp_path_factory):
     )
     folder = tmp_path_factory.mktemp("tiny_roberta")
     RobertaModel(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def tiny_modernbert(tiny_encoder, tmp_path_factory):
+    tokenizer = AutoTokenizer.from_pretrained(tiny_encoder)
+    config = ModernBertConfig(
+        vocab_size=len(tokenizer),
+        hidden_size=32,
+        num_hidden_layers=3,
+        num_attention_heads=2,
+        intermediate_size=64,
+        pad_token_id=0,
+    )
+    folder = tmp_path_factory.mktemp("tiny_modernbert")
+    ModernBertModel(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
 
@@ -142,3 +161,16 @@ def test_pruning_drops_the_units_that_do_least(tiny_encoder, tmp_path):
     assert pruned.shims[0].config["intermediate_size"] == half
     expected = encoder_of(tmp_path).predict(docs)[0]
     numpy.testing.assert_allclose(pruned.predict(docs)[0], expected, atol=1e-5)
+
+
+def test_modernbert_can_be_cut_and_frozen_by_layer(tiny_modernbert):
+    encoder = encoder_of(tiny_modernbert, layers=2, frozen_layers=1)
+    before = {k: v.copy() for k, v in encoder.shims[0].weights().tensors.items()}
+    vectors, backprop = encoder.begin_update(docs_of(TEXTS[0]))
+    backprop([numpy.sign(own) for own in vectors])
+    encoder.finish_update(make_optimizer(learn_rate=0.01))
+    after = encoder.shims[0].weights().tensors
+    changed = {name for name in before if (before[name] != after[name]).any()}
+    assert changed == {n for n in before if n.startswith(("layers.1.", "final_norm"))}
+    with pytest.raises(MedsslError, match="needs a BERT or RoBERTa"):
+        encoder_of(tiny_modernbert, inner_width=8)

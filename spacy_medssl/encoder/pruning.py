@@ -11,23 +11,26 @@ from ..errors import MedsslError
 from .weights import Weights
 
 
-def depth(name: str) -> int:
-    """Return a tensor's layer, counted from 1, or 0 for the embeddings."""
-    layer = re.search(r"\blayer\.(\d+)\.", name)
-    return int(layer[1]) + 1 if layer else 0
+def depth(name: str, last: int) -> int:
+    """Return a tensor's layer, counted from 1 to `last`, or 0 for the embeddings."""
+    if layer := re.search(r"\blayers?\.(\d+)\.", name):
+        return int(layer[1]) + 1
+    return last if name.startswith("final_") else 0
 
 
 def first_layers(weights: Weights, count: int) -> Weights:
     """Keep the first `count` layers."""
     config = transformers.AutoConfig.for_model(**weights.config)
     config.num_hidden_layers = count = min(count, config.num_hidden_layers)
-    tensors = {k: v for k, v in weights.tensors.items() if depth(k) <= count}
+    if kinds := getattr(config, "layer_types", None):
+        config.layer_types = kinds[:count]
+    tensors = {k: v for k, v in weights.tensors.items() if depth(k, count) <= count}
     return Weights(json.loads(config.to_json_string(False)), weights.tokenizer, tensors)
 
 
 def largest_units(weights: Weights, count: int) -> Weights:
     """Keep the units of each feed-forward block that have the largest weights."""
-    if "intermediate_size" not in weights.config:
+    if "encoder.layer.0.intermediate.dense.weight" not in weights.tensors:
         raise MedsslError("inner_width needs a BERT or RoBERTa encoder")
     count, tensors = (
         min(count, weights.config["intermediate_size"]),

@@ -163,9 +163,10 @@ class TorchBackend(Backend):
         for module in self._model.modules():
             if isinstance(module, torch.nn.Dropout):
                 module.p = self.dropout
-        if frozen := min(self.frozen_layers, config.num_hidden_layers - 1):
+        top = config.num_hidden_layers
+        if frozen := min(self.frozen_layers, top - 1):
             for name, parameter in self._model.named_parameters():
-                parameter.requires_grad_(depth(name) > frozen)
+                parameter.requires_grad_(depth(name, top) > frozen)
         # A dense gradient of the whole table for each batch is a quarter of a step.
         self._model.get_input_embeddings().sparse = True
         self._optimizer = None
@@ -212,7 +213,7 @@ class TorchBackend(Backend):
         groups: dict[tuple[float, float], list[torch.Tensor]] = {}
         for name, parameter in self._model.named_parameters():
             weight_decay = settings.L2 if parameter.ndim > 1 else 0.0
-            key = decay ** (top - depth(name)), weight_decay
+            key = decay ** (top - depth(name, top)), weight_decay
             groups.setdefault(key, []).append(parameter)
         return torch.optim.AdamW(
             [

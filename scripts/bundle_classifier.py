@@ -13,7 +13,7 @@ from spacy_medssl.pet import classifier_of, load_pet
 from spacy_medssl.pipelines import BUNDLED_CLASSIFIER, save_pipeline
 from spacy_medssl.script import run
 from spacy_medssl.training.pet.posts import read_texts
-from spacy_medssl.training.pet.screening import add_screen
+from spacy_medssl.training.pet.screening import ScreenFitting
 from spacy_medssl.training.pet.settings import STOCK_ENCODER
 
 # With more, the wheel would pass its limit.
@@ -50,10 +50,8 @@ def main(
     export_pipeline(nlp, embedding_bits=EMBEDDING_BITS)
     classifier.cfg["threshold"] = threshold
     texts = list(read_texts([posts], ReadOptions()))
-    add_screen(nlp, texts, cost=0, seed=0)
     # A margin that is fitted to written posts says little about real ones.
-    assert classifier.screen
-    classifier.screen = replace(classifier.screen, margin=screen_margin)
+    classifier.screen = ScreenFitting(nlp, texts, seed=0).screen(screen_margin)
     nlp.meta.update(
         name="pet_medssl",
         description="Finds first-hand reports of the effects of medicines in posts",

@@ -6,8 +6,6 @@ import torch
 from transformers import (
     AutoModel,
     AutoTokenizer,
-    ModernBertConfig,
-    ModernBertModel,
     RobertaConfig,
     RobertaModel,
 )
@@ -53,23 +51,6 @@ def tiny_roberta(tiny_encoder, tmp_path_factory):
     )
     folder = tmp_path_factory.mktemp("tiny_roberta")
     RobertaModel(config).save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def tiny_modernbert(tiny_encoder, tmp_path_factory):
-    tokenizer = AutoTokenizer.from_pretrained(tiny_encoder)
-    config = ModernBertConfig(
-        vocab_size=len(tokenizer),
-        hidden_size=32,
-        num_hidden_layers=3,
-        num_attention_heads=2,
-        intermediate_size=64,
-        pad_token_id=0,
-    )
-    folder = tmp_path_factory.mktemp("tiny_modernbert")
-    ModernBertModel(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
 

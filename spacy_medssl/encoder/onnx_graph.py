@@ -16,14 +16,20 @@ _FUSED = "com.microsoft"
 _FAMILIES = ("bert", "roberta", "xlm-roberta")
 
 
-def write_graph(weights: Weights) -> bytes:
-    """Return the graph for quantised weights, from unpadded `ids` to `states`."""
+def require_exportable(weights: Weights) -> None:
+    """Raise an error unless `write_graph` knows the encoder's architecture."""
     config = weights.config
     if config["model_type"] not in _FAMILIES or config["hidden_act"] != "gelu":
         raise MedsslError(
             f"A {config['model_type']} encoder cannot be exported to ONNX; "
             f"those that can are {', '.join(_FAMILIES)}"
         )
+
+
+def write_graph(weights: Weights) -> bytes:
+    """Return the graph for quantised weights, from unpadded `ids` to `states`."""
+    require_exportable(weights)
+    config = weights.config
     graph = _Graph(config)
     states = graph.embeddings()
     for layer in range(config["num_hidden_layers"]):

@@ -227,3 +227,15 @@ def test_spacy_train_runs_the_config_and_calibrates(
     spacy_train(repo / "configs" / "pet.cfg", tmp_path, overrides=overrides)
     assert f1(tmp_path / "model-last") > 0.9
     assert spacy.load(tmp_path / "model-last").get_pipe("pet_textcat").threshold < 0.5
+
+
+def test_an_encoder_that_cannot_be_exported_is_refused_first_and_can_teach(
+    pet, files, quick, tiny_modernbert, tmp_path, capsys
+):
+    command = "train", files / "train.jsonl", *quick, "-o", tmp_path / "model"
+    assert pet(*command, "--encoder", tiny_modernbert) == 1
+    errors = capsys.readouterr().err
+    assert "Add --no-export" in errors and "Stage" not in errors
+    teacher = f"stages.supervised.encoder={tiny_modernbert}"
+    assert pet(*command, "--set", teacher) == 0
+    assert f"Stage supervised: {tiny_modernbert}" in capsys.readouterr().err

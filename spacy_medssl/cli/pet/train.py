@@ -94,6 +94,8 @@ def train(
         raise MedsslError("--unlabelled holds no posts")
     if pool and method == "supervised":
         warn("the method supervised makes no use of --unlabelled")
+    if data and export and settings.model.encoder:
+        saving.check_export(settings.model.encoder)
     device = _device(gpu, gpu_id)
     with resumable(output) as work:
         if data:

@@ -7,10 +7,23 @@ from typing import Any
 from spacy.language import Language
 
 from ...encoder import export_pipeline
+from ...errors import MedsslError
 from ...pet.scorer import MEASURES
 from ...pipelines import save_pipeline
 from .evaluation import evaluate_classifier
 from .posts import Post
+
+
+def check_export(encoder: str) -> None:
+    """Refuse, before it is trained, an encoder that could not be exported."""
+    from ...encoder.onnx_graph import require_exportable
+    from ...encoder.torch_backend import read_pretrained
+
+    weights = read_pretrained(encoder)
+    try:
+        require_exportable(weights)
+    except MedsslError as error:
+        raise MedsslError(f"{error}. Add --no-export, or make it a teacher") from None
 
 
 def save_classifier(

@@ -38,9 +38,10 @@ def average_with_stock(model: Model, trained_share: float) -> None:
 def main(
     trained: Path,
     posts: Path,
-    trained_share: float = 0.8,
-    threshold: float = 0.45,
-    screen_margin: float = 0.8,
+    trained_share: float = 0.6,
+    threshold: float = 0.36,
+    no_medicine_penalty: float = 1.8,
+    screen_margin: float = 0.5,
     output: Path = BUNDLED_CLASSIFIER,
 ) -> None:
     """The defaults were chosen on folds 8 to 10 of the paper's corpus."""
@@ -52,6 +53,8 @@ def main(
     texts = list(read_texts([posts], ReadOptions()))
     # A margin that is fitted to written posts says little about real ones.
     classifier.screen = ScreenFitting(nlp, texts, seed=0).screen(screen_margin)
+    # Nearer the stock weights, the encoder takes more symptoms alone for PETs.
+    classifier.cfg["no_medicine_penalty"] = no_medicine_penalty
     nlp.meta.update(
         name="pet_medssl",
         description="Finds first-hand reports of the effects of medicines in posts",

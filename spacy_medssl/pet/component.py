@@ -107,6 +107,11 @@ class PostClassifier(Stored, PrefetchingPipe):
         chosen = self._chosen_threshold
         return self.cfg["threshold"] if chosen is None else chosen
 
+    @property
+    def no_medicine_penalty(self) -> float:
+        """What is taken off the log-odds of a post that refers to no medicine."""
+        return self.cfg.get("no_medicine_penalty", 0.0)
+
     def add_label(self, label: str) -> int:
         if label in self.labels:
             return 0
@@ -161,6 +166,7 @@ class PostClassifier(Stored, PrefetchingPipe):
         if self.cfg["labels"] != cfg["labels"]:
             raise MedsslError(f"{start} has other labels than the training posts")
         cfg["start_threshold"] = self.cfg["threshold"]
+        cfg["no_medicine_penalty"] = self.no_medicine_penalty
         self.cfg, self.normaliser.medicines, self.screen = cfg, medicines, None
 
     def probabilities(self, docs: Iterable[Doc]) -> Floats:
@@ -182,7 +188,8 @@ class PostClassifier(Stored, PrefetchingPipe):
     def passages(self, doc: Doc) -> list[Passage]:
         """Return what is read of a post. The post's score is its best passage's."""
         if self.cfg["by_passage"]:
-            return split_post(doc, self.normaliser.names_a_medicine)
+            penalty = self.no_medicine_penalty
+            return split_post(doc, self.normaliser.names_a_medicine, penalty)
         return [whole_post(doc)]
 
     def start(self, docs: list[Doc]) -> Callable[[], Predictions]:
@@ -236,12 +243,15 @@ class PostClassifier(Stored, PrefetchingPipe):
         set_dropout_rate(self.model, drop)
         docs = [example.predicted for example in examples]
         # A long post's label is learnt from the passage that decides its score.
-        texts = [self.normaliser(p.text, self.rename) for p in self._best_passage(docs)]
+        passages = self._best_passage(docs)
+        texts = [self.normaliser(passage.text, self.rename) for passage in passages]
         docs = self._inputs(docs, texts)
         # All passes go in one batch, since under mixed precision a second
         # backprop would overwrite the first. spacy-transformers needs them copied.
         docs += [doc.copy() for _ in range(self.loss.passes - 1) for doc in docs]
         logits, backprop = self.model.begin_update(docs)
+        penalties = [passage.penalty for passage in passages] * self.loss.passes
+        logits[:, 0] -= self.model.ops.asarray1f(penalties)
         loss, gradient = self.get_loss(examples, logits)
         backprop(gradient)
         if sgd not in (None, False):
@@ -351,5 +361,6 @@ def _untrained() -> dict[str, Any]:
         "calibration": [1.0, [0.0]],
         "threshold": 0.5,
         "start_threshold": None,
+        "no_medicine_penalty": 0.0,
         "step": 0,
     }

@@ -26,6 +26,12 @@ _UNNAMED_MEDICINE = re.compile(
     | dos(?:es?|age) | injections? | jabs? | infusions? | inhalers? | patch(?:es)?
     | anti\W?(?:biotic|depressant|histamine|psychotic)s? | pain\W?killers? | s[sn]ris?
     | steroids? | statins? | benzos? | chemo\w* | hrt | blockers? | birth\ control
+    | (?<!ice\ )creams? | ointments? | sprays? | (?:eye|ear)\W?drops | suppositor\w+
+    | (?:the|my|flu|covid)\ (?:shots?|drip|iv|implant) | vaccin\w+ | iud | epidural
+    | relax(?:er|ant)s? | thinners? | stabili[sz]ers? | inhibitors? | sleep\ aids?
+    | opi(?:oid|ate)s? | nsaids? | ppis? | laxatives? | antacids? | decongestants?
+    | sedatives? | stimulants? | diuretics? | biologics? | contracepti\w+
+    | ana?esthe\w+ | anti\W?(?:inflammator|fungal|viral|coagulant|convulsant)\w*
     | side\W?[ae]ff?ects? | withdrawals? | prescri\w+ | taper\w* | \d+\ ?(?:mg|mcg)
     | (?:tak(?:e|ing)|took|start(?:ed|ing)|stopp(?:ed|ing)|been\ on)\ (?:it|them)
     )\b""",
@@ -76,11 +82,14 @@ def whole_post(doc: Doc) -> Passage:
     return Passage(as_review(doc._.reviewed_medicine, text))
 
 
-def split_post(doc: Doc, names_a_medicine: Callable[[str], bool]) -> list[Passage]:
+def split_post(
+    doc: Doc, names_a_medicine: Callable[[str], bool], no_medicine_penalty: float = 0.0
+) -> list[Passage]:
     """Return the passages that could tell of an experience with a medicine.
 
     They are the sentences that refer to a medicine, alone and with each neighbour.
-    A review, or a post with no such sentence, is covered from start to end.
+    A review, or a post with no such sentence, is covered from start to end, and the
+    latter gets `no_medicine_penalty`.
     """
     analysis = analyse(doc)
     text, medicine = analysis.original.rstrip(_QUOTES), doc._.reviewed_medicine
@@ -88,8 +97,15 @@ def split_post(doc: Doc, names_a_medicine: Callable[[str], bool]) -> list[Passag
     if not medicine and (review := _REVIEW.match(text, first)):
         medicine, first = review[1], review.end()
     if len(text[first:].split(None, _PASSAGE_WORDS)) <= _PASSAGE_WORDS:
-        return [whole_post(doc)]
+        whole = whole_post(doc)
+        if no_medicine_penalty and not (
+            medicine or refers_to_medicine(text, names_a_medicine)
+        ):
+            return [whole._replace(penalty=no_medicine_penalty)]
+        return [whole]
     starts = (doc[token].idx for token in analysis.bounds[:-1])
+    # A sentence begins after a star, which in a post may be that of *MEDICINE*.
+    starts = (start - text.endswith("*", 0, start) for start in starts)
     inner = (start for start in starts if first < start < len(text))
     sentences = list(_sentences(text, [first, *inner, len(text)]))
     anchors = [
@@ -97,10 +113,10 @@ def split_post(doc: Doc, names_a_medicine: Callable[[str], bool]) -> list[Passag
         for number, (start, end, _) in enumerate(() if medicine else sentences)
         if refers_to_medicine(text[start:end], names_a_medicine)
     ]
-    passages = []
+    passages, base = [], 0.0 if medicine or anchors else no_medicine_penalty
     for a, b in _around(anchors, sentences) if anchors else _covering(sentences):
         start, end = sentences[a].start, sentences[b].end
-        penalty = _NEIGHBOUR_PENALTY if anchors and a < b else 0.0
+        penalty = _NEIGHBOUR_PENALTY if anchors and a < b else base
         read = as_review(medicine, text[start:end])
         passages.append(Passage(read, (start, end), penalty))
     return passages

@@ -17,6 +17,9 @@ PETS = [
     "this prednisone is giving me palpitations 😩",
     "Review of Lipitor: muscle pain, cramps, poor memory",
     "Sumatriptan got rid of my migraine in half an hour",
+    "my new pills make me sick",
+    "this water tablet gives me cramps at night",
+    "zorblax made me so dizzy",
 ]
 OTHERS = [
     "I feel so tired and dizzy today",
@@ -24,6 +27,9 @@ OTHERS = [
     "Study links tramadol to seizures in older adults https://example.org/study",
     "wish I had a xanax for this meeting",
     "gabapentin made my dad really confused",
+    "hope this benadryl knocks me out",
+    "couldn't sleep at all last night and now I'm shaking",
+    "that coffee gave me the jitters so bad",
     "",
 ]
 NEUTRAL = (
@@ -68,6 +74,24 @@ def test_a_long_post_is_decided_by_its_sentence(bundled, text):
     assert not doc._.pet or text in doc._.pet_sentence.text
 
 
+@pytest.mark.parametrize("around", ["", NEUTRAL])
+def test_only_a_post_without_a_medicine_is_penalised(bundled, around):
+    def least_penalty(text, reviewed=None):
+        doc = bundled.make_doc(f"{around}{text} {around}")
+        doc._.reviewed_medicine = reviewed
+        return min(passage.penalty for passage in classifier_of(bundled).passages(doc))
+
+    assert least_penalty("I am dizzy.") == least_penalty("Ice cream hurts.") > 0
+    assert least_penalty("I am dizzy.", reviewed="zorblax") == 0
+    for medicine in "Zoloft", "The ointment", "My antifungal":
+        assert least_penalty(f"{medicine} made me dizzy.") == 0
+
+
+def test_a_passage_keeps_the_mask_that_begins_it(bundled):
+    doc = bundled(f"{NEUTRAL}*MEDICINE* made me so dizzy. {NEUTRAL}")
+    assert doc._.pet_sentence.text == "*MEDICINE* made me so dizzy."
+
+
 def test_written_posts_that_it_never_saw(bundled, dev):
     assert evaluate_classifier(bundled, dev)["auc"] > 0.9
 
@@ -105,6 +129,7 @@ def test_ten_labels_keep_what_it_knows(pet, dev, tmp_path, monkeypatch):
     assert pet("train", tmp_path / "a.jsonl", *options, "-o", tmp_path / "model") == 0
     nlp = spacy_medssl.load_pet(tmp_path / "model")
     assert evaluate_classifier(nlp, dev)["auc"] > 0.9
+    assert classifier_of(nlp).no_medicine_penalty > 0
 
 
 def test_it_adapts_to_unlabelled_posts(pet, bundled, tmp_path, capsys):
@@ -137,3 +162,10 @@ def test_training_without_labels_refuses_what_needs_them(
     assert pet("train", *options, "-o", tmp_path / "model") == 1
     assert message in capsys.readouterr().err
     assert not any(tmp_path.iterdir())
+
+
+def test_it_can_be_put_in_front_of_the_hpo_pipeline(bundled):
+    nlp = spacy_medssl.load()
+    nlp.add_pipe("pet_textcat", source=bundled, first=True)
+    pet, news = nlp.pipe([PETS[1], OTHERS[2]])
+    assert (pet._.pet, pet._.hpo_ids, news._.pet) == (True, ["HP:0001962"], False)

@@ -29,12 +29,10 @@ class Pair(NamedTuple):
 
 @dataclass(frozen=True)
 class Thresholds:
-    effect: float = 0.4
-    """The least score of an effect."""
-    indication: float = 0.4
+    effect: float = 0.3
+    """The least score of an effect: its probability times the mention's own score."""
+    indication: float = 0.3
     """The least score of an indication."""
-    term_weight: float = 0.5
-    """A role's score is its probability times the mention's own score to this power."""
     veto: float = 0.5
     """The probability of no finding at which a mention without a role is dropped."""
 
@@ -45,6 +43,6 @@ def choose_role(
     """Return `EFFECT`, `INDICATION`, `NEITHER` or `NO_FINDING`."""
     role = max(EFFECT, INDICATION, key=probabilities.__getitem__)
     least = thresholds.effect if role == EFFECT else thresholds.indication
-    if probabilities[role] * mention.score**thresholds.term_weight >= least:
+    if probabilities[role] * mention.score >= least:
         return role
     return NO_FINDING if probabilities[NO_FINDING] >= thresholds.veto else NEITHER

@@ -80,14 +80,14 @@ def load_effects(
     from .pet import PET, classifier_of, load_pet
     from .pipelines import open_pipeline
 
-    nlp = load_pet(model, threshold=threshold, gpu=gpu)
+    medicines = list(medicines)
+    nlp = load_pet(model, threshold=threshold, medicines=medicines, gpu=gpu)
     if classifier_of(nlp).labels != (PET,):
         raise MedsslError(
             f"{model}: effects need a classifier whose one label is {PET}"
         )
-    present, medicines = set(nlp.pipe_factories.values()), list(medicines)
+    present = set(nlp.pipe_factories.values())
     if "pet_medicines" not in present:
-        classifier_of(nlp).normaliser.add_medicines(medicines)
         nlp.add_pipe("pet_medicines", config={"medicines": medicines})
     elif medicines or roles:
         raise MedsslError(f"{model} has its own medicines and roles: give a classifier")

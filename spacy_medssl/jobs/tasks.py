@@ -63,6 +63,7 @@ class Predict:
 
     model: str
     threshold: float | None = None
+    medicines: tuple[str, ...] = ()
     gpu: bool = False
     with_text: bool = False
     kept: tuple[str, ...] = ()
@@ -75,7 +76,9 @@ class Predict:
     def load(self) -> "Language":
         from ..pet import load_pet
 
-        return load_pet(self.model, threshold=self.threshold, gpu=self.gpu)
+        return load_pet(
+            self.model, threshold=self.threshold, medicines=self.medicines, gpu=self.gpu
+        )
 
     def results(
         self, nlp: "Language", records: list[Record], docs: list["Doc"]

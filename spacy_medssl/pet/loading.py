@@ -12,12 +12,17 @@ from .component import PostClassifier
 
 
 def load_pet(
-    model: str | Path = BUNDLED, *, threshold: float | None = None, gpu: bool = False
+    model: str | Path = BUNDLED,
+    *,
+    threshold: float | None = None,
+    medicines: Iterable[str] = (),
+    gpu: bool = False,
 ) -> Language:
     """Load a classifier of posts. Nothing is downloaded.
 
     model: A saved pipeline or an installed pipeline wheel, in place of the bundled.
     threshold: The score from which a post is a PET, in place of the model's own.
+    medicines: Names to know beside the listed ones, as "name" or "name = ingredient".
     gpu: Run the encoder on a CUDA GPU. It needs the `gpu` extra.
     """
     options = {} if threshold is None else {"threshold": threshold}
@@ -27,6 +32,7 @@ def load_pet(
             raise MedsslError("a classifier of more than two classes has no threshold")
     except MedsslError as error:
         raise MedsslError(f"{model}: {error}") from None
+    classifier_of(nlp).normaliser.add_medicines(medicines)
     return nlp
 
 

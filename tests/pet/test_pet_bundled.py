@@ -87,6 +87,16 @@ def test_only_a_post_without_a_medicine_is_penalised(bundled, around):
         assert least_penalty(f"{medicine} made me dizzy.") == 0
 
 
+def test_a_name_of_your_own_scores_like_a_listed_one(pet, bundled, tmp_path, capsys):
+    (tmp_path / "names.txt").write_text("zorblax\n")
+    own, listed = (f"barely slept on {name}" for name in ("zorblax", "prednisone"))
+    options = "--medicines", tmp_path / "names.txt", "--format", "jsonl"
+    assert pet("predict", "bundled", "--text", own, *options) == 0
+    score = json.loads(capsys.readouterr().out)["score"]
+    assert score == pytest.approx(bundled(listed).cats["PET"], abs=1e-3)
+    assert score > bundled(own).cats["PET"] + 0.1
+
+
 def test_a_passage_keeps_the_mask_that_begins_it(bundled):
     doc = bundled(f"{NEUTRAL}*MEDICINE* made me so dizzy. {NEUTRAL}")
     assert doc._.pet_sentence.text == "*MEDICINE* made me so dizzy."

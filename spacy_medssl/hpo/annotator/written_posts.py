@@ -28,7 +28,7 @@ class MarkedMedicine(NamedTuple):
     name: str
     """In lower case."""
     ingredient: str | None
-    """Given only in the test posts."""
+    """Given only in the dev and test posts."""
 
 
 class MarkedFinding(NamedTuple):

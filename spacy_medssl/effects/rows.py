@@ -1,19 +1,15 @@
 """Describe a post's medicines, effects and indications, for JSON."""
 
 import hashlib
-import re
 from typing import Any
 
 from spacy.tokens import Doc, Span
 
+from ..pet.own_words import repost_key
 from ..text import analyse
 from .medicines import SPANS_KEY, reviewed_ingredient
 from .roles.labels import SPANS_KEYS
 
-_NOT_OWN_WORDS = re.compile(r"(?:\b(?:rt|mt|via)\W*)?(?<!\w)@[\w.]*\w|^\W*rt\b|http\S+")
-_WORD = re.compile(r"\w+")
-_SHORT_REVIEW_WORDS = 5
-"""Many people write a review such as "weight gain", and none has copied another."""
 _SENTENCE_CHARACTERS = 300
 
 
@@ -28,15 +24,8 @@ def effects_row(doc: Doc) -> dict[str, Any]:
 
 
 def text_hash(doc: Doc, writer: str) -> str:
-    """Return a hash that a post shares with its reposts and copies.
-
-    It ignores case, punctuation, handles, links and "RT".
-    writer: The author or else the post's ID, which tells short reviews apart.
-    """
-    words = _WORD.findall(_NOT_OWN_WORDS.sub(" ", analyse(doc).lower))
-    reviewed = reviewed_ingredient(doc) or ""
-    is_short_review = reviewed and len(words) <= _SHORT_REVIEW_WORDS
-    key = "\n".join([reviewed, writer if is_short_review else "", *words])
+    """Return a hash of the post's `repost_key`."""
+    key = repost_key(analyse(doc).text, reviewed_ingredient(doc), writer)
     return hashlib.blake2b(key.encode(errors="replace"), digest_size=8).hexdigest()
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import MedsslError
@@ -53,6 +54,12 @@ class Record(NamedTuple):
     """The medicine that a review is of, if a column says so."""
     author: str | None = None
     """Who wrote a post."""
+
+    @property
+    def writer(self) -> str:
+        """The author or else the ID, with the file if that only numbers its rows."""
+        is_numbered = self.id.startswith(Path(self.file).name.partition(".")[0] + ":")
+        return self.author or (f"{self.file}:{self.id}" if is_numbered else self.id)
 
     @property
     def place(self) -> str:

@@ -134,7 +134,7 @@ class FindEffects:
                 **prediction(doc),
                 **effects_row(doc),
                 "author": record.author,
-                "text_hash": text_hash(doc, record.author or record.id),
+                "text_hash": text_hash(doc, record.writer),
                 "hpo_release": release,
             }
 

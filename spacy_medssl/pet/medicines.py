@@ -63,7 +63,9 @@ _CUE_AFTER = re.compile(
 )
 _STRENGTH = re.compile(rf"(?:\d[\d.]*[-/])*{_DOSE}(?:/\w+)?", re.IGNORECASE)
 _LISTED = re.compile(r"\s*[/+;]\s*(?![^(]*\))")
-_MISSING = frozenset({"n/a", "na", "nan", "none", "null", "unknown"})
+_MISSING = frozenset(
+    "n/a,#n/a,na,nan,none,null,unknown,other,not specified,unspecified".split(",")
+)
 _CACHED_WORDS = 100_000
 _NO_MEDICINE = Entry("", "other")
 

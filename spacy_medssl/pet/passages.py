@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 
 from ..text import analyse
 from .objectives import Floats
+from .own_words import has_words, without_quoted_lines
 
 _PASSAGE_WORDS = 40
 """A post of up to this many words is read whole."""
@@ -16,6 +17,8 @@ _PART_WORDS = 16
 """A sentence that is too long for a passage is cut into parts of this length."""
 _NEIGHBOUR_PENALTY = 1.0
 """A neighbour may tell of something else, and each one is a chance of a false alarm."""
+_NO_WORDS_PENALTY = 20.0
+"""A review that is only a rating reports nothing."""
 
 _QUOTES = "\"'“”„‘’«» \t\r\n"
 _REVIEW = re.compile(r"Review of ([^:\n]{1,80}): ")
@@ -89,20 +92,22 @@ def split_post(
 
     They are the sentences that refer to a medicine, alone and with each neighbour.
     A review, or a post with no such sentence, is covered from start to end, and the
-    latter gets `no_medicine_penalty`.
+    latter gets `no_medicine_penalty`. Lines that the post quotes are left out.
     """
     analysis = analyse(doc)
-    text, medicine = analysis.original.rstrip(_QUOTES), doc._.reviewed_medicine
+    text = without_quoted_lines(analysis.original).rstrip(_QUOTES)
+    medicine = doc._.reviewed_medicine
     first = len(text) - len(text.lstrip(_QUOTES))
+    whole = as_review(medicine, text[first:])
     if not medicine and (review := _REVIEW.match(text, first)):
         medicine, first = review[1], review.end()
+    if not has_words(text[first:]):
+        return [Passage(whole, penalty=_NO_WORDS_PENALTY)]
+    base = no_medicine_penalty
+    if base and (medicine or refers_to_medicine(analysis.original, names_a_medicine)):
+        base = 0.0
     if len(text[first:].split(None, _PASSAGE_WORDS)) <= _PASSAGE_WORDS:
-        whole = whole_post(doc)
-        if no_medicine_penalty and not (
-            medicine or refers_to_medicine(text, names_a_medicine)
-        ):
-            return [whole._replace(penalty=no_medicine_penalty)]
-        return [whole]
+        return [Passage(whole, penalty=base)]
     starts = (doc[token].idx for token in analysis.bounds[:-1])
     # A sentence begins after a star, which in a post may be that of *MEDICINE*.
     starts = (start - text.endswith("*", 0, start) for start in starts)
@@ -113,7 +118,7 @@ def split_post(
         for number, (start, end, _) in enumerate(() if medicine else sentences)
         if refers_to_medicine(text[start:end], names_a_medicine)
     ]
-    passages, base = [], 0.0 if medicine or anchors else no_medicine_penalty
+    passages = []
     for a, b in _around(anchors, sentences) if anchors else _covering(sentences):
         start, end = sentences[a].start, sentences[b].end
         penalty = _NEIGHBOUR_PENALTY if anchors and a < b else base

@@ -57,6 +57,12 @@ def report(
 
     options = ReadOptions(input_format="jsonl", whole_rows=True, encoding=encoding)
     sources = find_sources(chain(*map(result_files, effects)), options, warn)
+    for source in sources:
+        if source.path and source.path.suffix.lower() in (*_DELIMITERS, ".parquet"):
+            raise MedsslError(
+                f"{source.path}: the report reads JSON Lines, so run pet effects "
+                "with -o effects.jsonl"
+            )
     paths = _output_files(output)
     for path in paths:
         refuse_input_as_output(path, [ontology, *(source.path for source in sources)])

@@ -21,6 +21,7 @@ from ...hpo.classifier.windows import (
 from ...hpo.mentions import Mention
 from ...hpo.positions import to_words
 from ...ontology import Ontology
+from ...pet.own_words import without_decoration, without_quoted_lines
 from ...text import analyse
 from ..medicines import SPANS_KEY, reviewed_ingredient
 from .labels import Pair
@@ -54,6 +55,7 @@ class PostWindows:
     def __init__(self, doc: Doc, mentions: list[Mention], ontology: Ontology) -> None:
         self._analysis = analysis = analyse(doc)
         self._ontology = ontology
+        self._plain = without_decoration(analysis.text)
         self._reviewed = reviewed_ingredient(doc)
         self._names = sorted(
             _Name(*analysis.to_words(span.start, span.end), span.kb_id_)
@@ -68,7 +70,9 @@ class PostWindows:
 
         self.pairs: list[Pair] = []
         self._in_words: list[Mention] = []
-        mentions = sorted(mentions, key=_START)
+        own = without_quoted_lines(analysis.original)
+        mentions = [m for m in mentions if not own[doc[m.start].idx].isspace()]
+        mentions.sort(key=_START)
         for mention, moved in zip(mentions, to_words(mentions, analysis), strict=True):
             for ingredient in self._medicines_for(moved):
                 self.pairs.append(Pair(mention, ingredient))
@@ -126,7 +130,14 @@ class PostWindows:
             )
 
         body: list[int | str] = []
-        stand_ins = {}
+        # Links and hashtags go with news and adverts, but say nothing of a role.
+        marked = {word for own in mentions.values() for word in range(*own[:2])}
+        offset = self._analysis.offset
+        stand_ins = {
+            word: ""
+            for word in words - marked
+            if self._plain[offset(word)] != self._analysis.text[offset(word)]
+        }
         for word in sorted(words):
             follows = word - 1 in words
             body += [word] if follows or not word else [_OMISSION, word]

@@ -8,13 +8,13 @@ from typing import Any
 from ...effects.pairs import ReportedEffect, ReportedPost
 from ...errors import MedsslError
 from ...ontology import Ontology
-from ...pet.links import HANDLES, LINK
+from ...pet.own_words import repost_key
 from ..records import DELETED, ReadError, Record, plain
 from ..results import Row
 from ..saved_results import objects, typed_value
 
 _HPO_ID = re.compile(r"HP:\d{7}")
-_WORD = re.compile(r"\w+")
+_NO_AUTHOR = frozenset({"", "anonymous", "anon", *map(str.casefold, DELETED)})
 _EXAMPLE_CHARACTERS = 300
 
 
@@ -58,15 +58,15 @@ def _findings(row: Row, key: str, ontology: Ontology) -> Iterator[tuple[str, str
 
 def _key(post_id: str, row: Row, effects: list[ReportedEffect]) -> str:
     """Tell reposts without a hash by their words, or else by their ID."""
-    text = HANDLES.sub(" ", LINK.sub(" ", typed_value(row, "text", str) or ""))
-    words = [word for word in _WORD.findall(text.casefold()) if word != "rt"]
+    words = repost_key(typed_value(row, "text", str) or "", None, "").strip()
     # Files that number their rows share IDs, so the findings must agree too.
     post = words or [post_id, row.get("score"), row["effects"], row.get("indications")]
     return json.dumps([post, sorted({effect.ingredient for effect in effects})])
 
 
 def _author(value: Any) -> str | None:
-    return None if value in (None, "", *DELETED) else plain(str(value))
+    name = "" if value is None else str(value).strip().removeprefix("@").casefold()
+    return None if name in _NO_AUTHOR else plain(name)
 
 
 def _score(values: Row) -> float:

@@ -9,12 +9,15 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from ...formats import Record
 from ...pet.medicines import MedicineList
 from ...pet.normaliser import STAND_IN, Normaliser
+from ...pet.own_words import has_words, repost_key, without_addresses
 from ...storage.seen import Seen
-from .posts import REPOST_MARK, wording_key
+from .posts import wording_key
 
 # Short English posts often look a little more like some other language, so a
 # post is dropped only if another is ten times as likely.
 _MIN_ENGLISH_ODDS = 0.1
+_FEWEST_WORDS = 4
+"""Fewer do not show their language."""
 
 
 def clean_pool(
@@ -31,16 +34,22 @@ def clean_pool(
     labelled_keys = {wording_key(post.text) for post in labelled}
 
     def classify(post: Record, seen: Seen) -> str:
-        text = REPOST_MARK.sub("", post.text)
-        if not (text.strip() and (post.medicine or mask.names_a_medicine(text))):
+        text = without_addresses(post.text)
+        reviewed = known.ingredient_of(post.medicine or "")
+        if not (reviewed or mask.names_a_medicine(text)):
             return "without a medicine"
+        if not has_words(text):
+            return "without words"
         if labelled_keys and wording_key(text) in labelled_keys:
             return "labelled"
         # The same words about another medicine are another report.
-        if not seen.add(f"{post.medicine}\n{normalise(text)}".casefold()):
+        if not seen.add(repost_key(normalise(text), reviewed, post.writer)):
             return "repeated"
         # Drug names look like no language in particular.
-        chances = dict(languages.rank(mask(text, rename=lambda stand_in: "").lower()))
+        words = mask(text, rename=lambda stand_in: "").lower()
+        if words.isascii() and len(words.split()) < _FEWEST_WORDS:
+            return "kept"
+        chances = dict(languages.rank(words))
         is_english = chances["en"] >= _MIN_ENGLISH_ODDS * max(chances.values())
         return "kept" if is_english else "not English"
 

@@ -17,11 +17,11 @@ from ...hpo.annotator.written_posts import written_posts
 from ...pet.labels import PET, classes_of
 from ...pet.medicines import MedicineList, parse_own_name
 from ...pet.normaliser import STAND_IN, Normaliser
+from ...pet.own_words import without_addresses
 from ...pet.passages import as_review, mostly_about_medicines, refers_to_medicine
 from ...progress import counted, progress
 
 MIN_POSTS_A_CLASS = 5
-REPOST_MARK = re.compile(r"\ART @\w+: ?")
 
 _YES = frozenset("1 1.0 yes y true t pet positive".split())
 _NO = frozenset("0 0.0 no n false f not_pet non_pet nonpet negative other".split())
@@ -61,7 +61,7 @@ def wording_key(text: str) -> str:
 
     Excel's plain CSV has "?" in place of an emoji.
     """
-    text = _SYMBOL.sub(" ", REPOST_MARK.sub("", text))
+    text = _SYMBOL.sub(" ", without_addresses(text))
     return "".join(filter(str.isalnum, repeat_key(text)))
 
 

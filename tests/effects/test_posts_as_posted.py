@@ -45,6 +45,14 @@ def test_what_a_platform_adds_changes_no_effect(nlp, text, wrapping):
     assert effects(nlp(wrapping.format(text))) == effects(nlp(text)) != []
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["Got a rash from amoxicillin", "diarrhea from the metformin", "itchy on codeine"],
+)
+def test_a_plain_statement_gives_its_effect(nlp, text):
+    assert len(effects(nlp(text))) == 1
+
+
 @pytest.mark.parametrize("text", REPORTS)
 def test_hashtags_change_no_role(nlp, text):
     doc = nlp(f"{text} #health #monday", disable=["pet_textcat"])

@@ -77,6 +77,9 @@ class PostWindows:
             for ingredient in self._medicines_for(moved):
                 self.pairs.append(Pair(mention, ingredient))
                 self._in_words.append(moved)
+        # What comes before the first medicine and the first finding only distracts.
+        starts = [own.start for own in (*self._names[:1], *self._in_words[:1])]
+        self._first_word = self._sentence(min(starts, default=0)).start
 
     def __iter__(self) -> Iterator[Window]:
         numbers = defaultdict(list)
@@ -104,7 +107,7 @@ class PostWindows:
         earlier = self._sentence(max(0, start - _WORDS_BEFORE))
         following = self._sentence(self._sentence(end - 1).stop)
         return Extent(
-            max(earlier.start, start - _MOST_WORDS_BEFORE),
+            max(earlier.start, start - _MOST_WORDS_BEFORE, self._first_word),
             min(following.stop, end + _MOST_WORDS_AFTER),
             [number],
         )
@@ -140,7 +143,8 @@ class PostWindows:
         }
         for word in sorted(words):
             follows = word - 1 in words
-            body += [word] if follows or not word else [_OMISSION, word]
+            is_joined = follows or word == self._first_word
+            body += [word] if is_joined else [_OMISSION, word]
             if named := self._name_at.get(word):
                 stand_in = _TARGET if named.ingredient == target else _OTHER
                 stand_ins[word] = "" if follows and word > named.start else stand_in

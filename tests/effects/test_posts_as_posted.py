@@ -69,6 +69,13 @@ def test_a_quoted_line_is_not_the_writers(nlp, mark):
     assert effects(nlp(quoted)) == [("escitalopram", "Nausea")]
 
 
+def test_a_heading_is_read_and_a_preamble_is_not(nlp):
+    doc = nlp.make_doc("Hello all. What I take it for:\n\nanxiety")
+    doc._.reviewed_medicine = "Zoloft"
+    _, (window,) = nlp.get_pipe("pet_effects").read(nlp(doc, disable=["pet_textcat"]))
+    assert "take it for" in window.doc.text and "hello" not in window.doc.text
+
+
 def test_more_than_is_no_quotation(nlp):
     doc = nlp("Update\n>3 weeks on Lexapro and it still gives me nausea")
     assert effects(doc) == [("escitalopram", "Nausea")]

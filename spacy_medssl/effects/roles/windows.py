@@ -77,9 +77,7 @@ class PostWindows:
             for ingredient in self._medicines_for(moved):
                 self.pairs.append(Pair(mention, ingredient))
                 self._in_words.append(moved)
-        # What comes before the first medicine and the first finding only distracts.
-        starts = [own.start for own in (*self._names[:1], *self._in_words[:1])]
-        self._first_word = self._sentence(min(starts, default=0)).start
+        self._first_word = self._after_preamble()
 
     def __iter__(self) -> Iterator[Window]:
         numbers = defaultdict(list)
@@ -92,6 +90,16 @@ class PostWindows:
                 most_mentions=_WINDOW_MENTIONS,
             ):
                 yield self._window(extent, target)
+
+    def _after_preamble(self) -> int:
+        """Return where the first sentence with a medicine or a finding begins.
+
+        A heading before it counts as a part of it.
+        """
+        starts = [own.start for own in (*self._names[:1], *self._in_words[:1])]
+        word = self._sentence(min(starts, default=0)).start
+        before = self._analysis.text[: self._analysis.offset(word)]
+        return self._sentence(word - 1).start if before.rstrip().endswith(":") else word
 
     def _medicines_for(self, mention: Mention) -> Iterable[str]:
         index = bisect_left(self._names, mention.start, key=_START)

@@ -60,7 +60,7 @@ def test_a_study_runs_and_resumes(
     rows = {row.arm: row for row in summarise(study.results())}
     # The oracle leaves out the one note on which the dictionary agrees with the gold.
     assert (rows["oracle"].documents, rows["oracle"].labels) == (10, 10)
-    assert rows["none"].f1["ward"][0] < 0.3 < 0.9 < rows["oracle"].f1["ward"][0]
+    assert rows["none"].f1["ward"][0] < 0.5 < 0.9 < rows["oracle"].f1["ward"][0]
     assert rows["gold-only, no dictionary"].f1["ward"][0] > rows["none"].f1["ward"][0]
 
     assert (

@@ -96,7 +96,7 @@ class PostWindows:
 
         A heading before it counts as a part of it.
         """
-        starts = [own.start for own in (*self._names[:1], *self._in_words[:1])]
+        starts = map(_START, (*self._names[:1], *self._in_words[:1]))
         word = self._sentence(min(starts, default=0)).start
         before = self._analysis.text[: self._analysis.offset(word)]
         return self._sentence(word - 1).start if before.rstrip().endswith(":") else word

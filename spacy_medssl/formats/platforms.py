@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from .records import COLUMN_SEPARATOR, DELETED, value_at
+from ..deleted import DELETED
+from .records import COLUMN_SEPARATOR, value_at
 
 Row = dict[str, Any]
 

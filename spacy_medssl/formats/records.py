@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..deleted import DELETED
 from ..errors import MedsslError
 from ..limits import MAX_LENGTH
 from .dates import DateError, iso_date
@@ -18,8 +19,6 @@ TOO_LONG = f"is longer than the limit of {MAX_LENGTH:,} characters"
 SURROGATE = re.compile("[\ud800-\udfff]")
 COLUMN_SEPARATOR = "\n\n"
 """Joins several text columns. A blank line ends a title's sentence."""
-DELETED = ("[deleted]", "[removed]", "[deleted by user]", "[ Removed by Reddit ]")
-"""What Reddit leaves in place of a text or an author."""
 REVIEWED_MEDICINE = "reviewed_medicine"
 """The column that is read without --medicine-column. `medicine` may mean anything."""
 

@@ -2,7 +2,7 @@
 
 import re
 
-from ..formats.records import DELETED
+from ..deleted import DELETED
 from .links import HANDLES, LINK
 
 _ADDED = re.compile(

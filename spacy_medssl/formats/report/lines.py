@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ...deleted import DELETED
 from ...effects.pairs import ReportedEffect, ReportedPost
 from ...errors import MedsslError
 from ...ontology import Ontology
 from ...pet.own_words import repost_key
-from ..records import DELETED, ReadError, Record, plain
+from ..records import ReadError, Record, plain
 from ..results import Row
 from ..saved_results import objects, typed_value
 

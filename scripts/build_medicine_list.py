@@ -58,6 +58,8 @@ def read_supplement() -> dict[str, Entry]:
                 entry = Entry(ingredient, "ambiguous" if name[0] == "?" else "common")
                 if entries.setdefault(name_key(name), entry) != entry:
                     raise ValueError(f"The supplement has {name} twice")
+                # "Cold and Flu" is also written "Cold + Flu" or "Cold/Flu".
+                entries[name_key(name.replace(" and ", " "))] = entry
     return entries
 
 

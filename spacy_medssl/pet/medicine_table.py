@@ -12,6 +12,7 @@ from .misspellings import Misspellings
 TABLE = Path(__file__).parents[1] / "data" / "medicines" / "medicines.tsv.gz"
 
 TOKEN = re.compile(r"[^\W\d_]+|\d+")
+AMPERSAND = re.compile("&(?:amp;)?")
 
 Kind = Literal["common", "rare", "ambiguous", "other", "qualifier"]
 
@@ -26,7 +27,7 @@ class Entry(NamedTuple):
 
 def name_key(name: str) -> str:
     """Return a name as the table has it: its words and numbers, in lower case."""
-    return " ".join(TOKEN.findall(name)).lower()
+    return " ".join(TOKEN.findall(AMPERSAND.sub(" and ", name))).lower()
 
 
 def combination(ingredients: Iterable[str]) -> str:

@@ -11,6 +11,7 @@ from ..errors import MedsslError
 from ..text.hyphens import known_words
 from .links import HANDLES, LINK
 from .medicine_table import (
+    AMPERSAND,
     TOKEN,
     Entry,
     MedicineTable,
@@ -27,7 +28,8 @@ GENERIC_NAME = re.compile(
     r"|gliptin|gliflozin|glutide|dipine|codone|profen|setron|triptyline|ovir|avir)"
 )
 _NEXT_TOKEN = re.compile(
-    rf"(?:(?<=\b[Ss][Tt])\. ?| ?(?:[-/+] ?)?|['’](?=s ))({TOKEN.pattern})"
+    r"(?:(?<=\b(?i:st|no))\. ?| ?(?:[-/+] ?)?|['’](?=s ))"
+    rf"({TOKEN.pattern}|{AMPERSAND.pattern})"
 )
 _IN_A_LIST = re.compile(r"(?:,? (?:and|or|plus|&|\+) |, | ?/ ?)")
 _WORDS_AND_GAPS = re.compile(f"({TOKEN.pattern})")
@@ -212,7 +214,7 @@ class MedicineList:
         key, entry = self._first_word(text[start:end]) or ("", None)
         position = end
         while key in self._beginnings and (token := _NEXT_TOKEN.match(text, position)):
-            key, position = f"{key} {token[1].lower()}", token.end()
+            key, position = f"{key} {name_key(token[1])}", token.end()
             if longer := self._entry(key):
                 entry, end = longer, position
         return entry, end

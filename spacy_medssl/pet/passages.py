@@ -15,8 +15,10 @@ _PASSAGE_WORDS = 40
 """A post of up to this many words is read whole."""
 _PART_WORDS = 16
 """A sentence that is too long for a passage is cut into parts of this length."""
+_PASSAGE_PENALTY = 0.25
+"""Each passage of a long post is a chance of a false alarm."""
 _NEIGHBOUR_PENALTY = 1.0
-"""A neighbour may tell of something else, and each one is a chance of a false alarm."""
+"""A passage with a neighbour loses more, as that may tell of something else."""
 _NO_WORDS_PENALTY = 20.0
 """A review that is only a rating reports nothing."""
 
@@ -121,7 +123,7 @@ def split_post(
     passages = []
     for a, b in _around(anchors, sentences) if anchors else _covering(sentences):
         start, end = sentences[a].start, sentences[b].end
-        penalty = _NEIGHBOUR_PENALTY if anchors and a < b else base
+        penalty = _NEIGHBOUR_PENALTY if anchors and a < b else base + _PASSAGE_PENALTY
         read = as_review(medicine, text[start:end])
         passages.append(Passage(read, (start, end), penalty))
     return passages

@@ -81,10 +81,16 @@ def test_only_a_post_without_a_medicine_is_penalised(bundled, around):
         doc._.reviewed_medicine = reviewed
         return min(passage.penalty for passage in classifier_of(bundled).passages(doc))
 
-    assert least_penalty("I am dizzy.") == least_penalty("Ice cream hurts.") > 0
-    assert least_penalty("I am dizzy.", reviewed="zorblax") == 0
+    least = least_penalty("I am dizzy.", reviewed="zorblax")
+    assert least_penalty("I am dizzy.") == least_penalty("Ice cream hurts.") > least
     for medicine in "Zoloft", "The ointment", "My antifungal":
-        assert least_penalty(f"{medicine} made me dizzy.") == 0
+        assert least_penalty(f"{medicine} made me dizzy.") == least
+
+
+def test_a_sentence_scores_a_little_lower_in_a_long_post(bundled):
+    text = "Zoloft makes me so dizzy."
+    alone, inside = (bundled(f"{around}{text} {around}") for around in ("", NEUTRAL))
+    assert alone.cats["PET"] - 0.07 < inside.cats["PET"] < alone.cats["PET"]
 
 
 def test_a_name_of_your_own_scores_like_a_listed_one(pet, bundled, tmp_path, capsys):

@@ -1,8 +1,9 @@
 """Count the posts and authors of each ingredient and effect, in flat memory."""
 
+import pickle
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ EXAMPLES = 3
 
 _TABLES = """
 CREATE TABLE effects (post, ingredient, hpo_id, author, score, id, sentence, words);
+CREATE TABLE cut_retweets (post);
 CREATE TABLE tallies (
     ingredient, hpo_id, elsewhere, indications, PRIMARY KEY (ingredient, hpo_id)
 ) WITHOUT ROWID;
@@ -59,6 +61,8 @@ class ReportedPost(NamedTuple):
     effects: list[ReportedEffect]
     indications: set[tuple[str, str]]
     """Ingredients and HPO IDs."""
+    opening: str = ""
+    """The key that a retweet of the post has if it is cut short."""
 
 
 class Example(NamedTuple):
@@ -101,13 +105,26 @@ class PairCounts:
         self._database.create_function("is_signal", 5, self._is_signal)
         self._database.create_function("lower_bound", 4, self._lower_bound)
 
-    def add(self, post: ReportedPost) -> None:
+    def add(self, posts: Iterable[ReportedPost]) -> None:
+        """Count the posts, and last the cut retweets, which yield to an original."""
+        execute = self._database.execute
+        for post in posts:
+            if post.opening and post.key == post.opening:
+                execute("INSERT INTO cut_retweets VALUES (?)", (pickle.dumps(post),))
+            else:
+                self._count(post)
+        for (retweet,) in execute("SELECT post FROM cut_retweets"):
+            self._count(pickle.loads(retweet))
+        execute("DELETE FROM cut_retweets")
+
+    def _count(self, post: ReportedPost) -> None:
         self.totals.read += 1
         if not (post.effects or post.indications):
             return
         if not self._seen.add(post.key):
             self.totals.reposts += 1
             return
+        self._seen.add(post.opening)
         by_score = sorted(post.effects, key=lambda effect: effect.score)
         effects = {(e.ingredient, e.hpo_id): e for e in by_score}
         ingredients, terms = ({pair[side] for pair in effects} for side in (0, 1))

@@ -5,7 +5,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from ..pet.own_words import repost_key
+from ..pet.own_words import is_cut_retweet, opening_key, repost_key
 from ..text import analyse
 from .medicines import SPANS_KEY, reviewed_ingredient
 from .roles.labels import SPANS_KEYS
@@ -24,8 +24,18 @@ def effects_row(doc: Doc) -> dict[str, Any]:
 
 
 def text_hash(doc: Doc, writer: str) -> str:
-    """Return a hash of the post's `repost_key`."""
-    key = repost_key(analyse(doc).text, reviewed_ingredient(doc), writer)
+    """Return hashes of the post's first words and of all, joined by a hyphen.
+
+    A retweet that is cut short has only the first.
+    """
+    text = analyse(doc).text
+    opening = _hash(opening_key(text))
+    if is_cut_retweet(text):
+        return f"{opening}-"
+    return f"{opening}-{_hash(repost_key(text, reviewed_ingredient(doc), writer))}"
+
+
+def _hash(key: str) -> str:
     return hashlib.blake2b(key.encode(errors="replace"), digest_size=8).hexdigest()
 
 

@@ -14,6 +14,9 @@ _AT_THE_ENDS = re.compile(
 _QUOTED_LINE = re.compile(r"^ {0,3}(?:>|&gt;)(?! ?\d).*", re.MULTILINE)
 _WORD = re.compile(r"\w+")
 _WORD_OR_EMOJI = re.compile(r"[\w\u2600-\U0001faff]")
+_RETWEET = re.compile(r"\W*rt\b", re.IGNORECASE)
+_OPENING_WORDS = 10
+"""A retweet that is cut at 140 characters keeps at least these."""
 _SHORT_REVIEW_WORDS = 5
 """Many people write a review such as "weight gain", and none has copied another."""
 
@@ -48,9 +51,23 @@ def repost_key(text: str, reviewed: str | None, writer: str) -> str:
     reviewed: The ingredient that the post is a review of.
     writer: What tells short reviews apart, such as the author.
     """
-    words = _WORD.findall(without_addresses(text).casefold())
+    words = _words(text)
     is_short_review = reviewed and len(words) <= _SHORT_REVIEW_WORDS
     return "\n".join([reviewed or "", writer if is_short_review else "", *words])
+
+
+def opening_key(text: str) -> str:
+    """Return a key that a post shares with a retweet of it that is cut short."""
+    return "\n".join(_words(text)[:_OPENING_WORDS])
+
+
+def is_cut_retweet(text: str) -> bool:
+    """Return whether a text begins with "RT" and ends in an ellipsis."""
+    return bool(_RETWEET.match(text)) and text.rstrip('"” \r\n').endswith(("…", "..."))
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(without_addresses(text).casefold())
 
 
 def _spaces(match: re.Match[str]) -> str:

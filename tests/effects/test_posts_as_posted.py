@@ -97,6 +97,20 @@ def test_clean_and_select_know_a_repost(pet, tmp_path):
     assert len((tmp_path / "sheet.csv").read_text().splitlines()) == 1 + 2
 
 
+@pytest.mark.parametrize("ellipsis", ["…", "...", " https://t.c…"])
+def test_a_cut_retweet_yields_to_its_original(pet, tmp_path, ellipsis):
+    opening = "Lipitor gave me muscle pain all through the last week of my holiday"
+    cut = [f"RT @{name}: {opening} an{ellipsis}" for name in ("ann", "bob")]
+    whole = [f"{opening} and it gave me {effect} too" for effect in ("nausea", "hives")]
+    for name, posts in ("cut", cut), ("whole", whole):
+        (tmp_path / f"{name}.txt").write_text("\n".join(posts), "utf-8")
+        pet("effects", "bundled", f"{name}.txt", "-o", f"{name}.jsonl")
+    assert "\tMyalgia\t1\t" in pet("report", "cut.jsonl")
+    report = pet("report", "cut.jsonl", "whole.jsonl")
+    assert "4 posts read, 2 reposts" in report
+    assert "\tMyalgia\t2\t" in report and "\tNausea\t1\t" in report
+
+
 def test_clean_keeps_each_writers_short_review(pet, tmp_path):
     rows = "Remeron,weight gain,a", "Remeron,weight gain,b", "Remeron,Weight gain.,b"
     others = "#N/A,weight gain,c", "Remeron,-,d"

@@ -71,8 +71,8 @@ def report(
     lines = chain.from_iterable(read_source(s, options, warn) for s in sources)
     with closing(PairCounts()) as counts, ExitStack() as outputs:
         with progress("posts read") as advance:
-            for line in counted(require_good(lines), advance):
-                counts.add(parse_post(line, terms))
+            good = counted(require_good(lines), advance)
+            counts.add(parse_post(line, terms) for line in good)
         if not paths:
             write_table(counts.pairs(), terms, sys.stdout.buffer, "\t")
         for path in paths:

@@ -43,8 +43,11 @@ def _post(post_id: str, row: Row, ontology: Ontology) -> ReportedPost:
         for ingredient, hpo_id, item in _findings(row, "effects", ontology)
     ]
     indications = {found[:2] for found in _findings(row, "indications", ontology)}
-    key = typed_value(row, "text_hash", str) or _key(post_id, row, effects)
-    return ReportedPost(post_id, key, _author(row.get("author")), effects, indications)
+    text_hash = typed_value(row, "text_hash", str) or ""
+    key = text_hash or _key(post_id, row, effects)
+    opening = text_hash[: text_hash.find("-") + 1]
+    author = _author(row.get("author"))
+    return ReportedPost(post_id, key, author, effects, indications, opening)
 
 
 def _findings(row: Row, key: str, ontology: Ontology) -> Iterator[tuple[str, str, Row]]:
